@@ -1,0 +1,1 @@
+"""Audit the constants in a proof."""

@@ -1,0 +1,1 @@
+"""What a claim evaluates to. Internal: programs should import `bounds`."""

@@ -1,0 +1,1 @@
+"""Whether a claim holds. Internal: programs should import `bounds`."""

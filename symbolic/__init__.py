@@ -1,0 +1,1 @@
+"""What a claim says. Internal: programs should import `bounds`."""
