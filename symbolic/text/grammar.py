@@ -1,0 +1,159 @@
+"""From tokens to syntax trees, with a message for each way that this can fail."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import Any, TypeAlias
+
+from lark import Lark, Token, Tree, UnexpectedToken
+from lark.lexer import Lexer
+
+from symbolic.errors import InputError, LimitError, did_you_mean
+from symbolic.text.limits import MAX_DEPTH
+from symbolic.text.sorts import FUNCTIONS
+from symbolic.text.source import Source
+from symbolic.text.tokens import CLOSERS, OPENERS, describe_stray
+
+Node: TypeAlias = Tree[Any] | Token
+
+# Formulas and terms share their brackets, so one ladder parses both and `scope` tells them apart.
+_GRAMMAR = """
+?statement: VAR names COLON sort [range]   -> var
+          | LET NAME EQUAL formula         -> let
+          | CLAIM ID [STRING]              -> claim
+          | ASSUME formula                 -> assume
+          | SHOW formula                   -> show
+names: NAME (COMMA NAME)*
+sort: NAME (OPEN_SQUARE sum (COMMA sum)* CLOSE_SQUARE)?
+range: ORDER sum
+     | IN (OPEN | OPEN_SQUARE) sum COMMA sum (CLOSE | CLOSE_SQUARE)
+
+?formula: conjunction (OR conjunction)*
+?conjunction: chain (AND chain)*
+?chain: sum ((ORDER | EQUAL | UNEQUAL) sum)*
+?sum: product (SIGN product)*
+?product: signed (TIMES signed)*
+?signed: SIGN signed | power
+?power: atom (POWER signed)?
+?atom: NUMBER
+     | NAME
+     | NAME OPEN formula (COMMA formula)* CLOSE  -> call
+     | OPEN formula CLOSE                        -> group
+
+%declare VAR LET CLAIM ASSUME SHOW IN AND OR NAME NUMBER ID STRING SIGN TIMES POWER ORDER EQUAL UNEQUAL
+%declare OPEN CLOSE OPEN_SQUARE CLOSE_SQUARE COMMA COLON
+"""
+
+_STATEMENTS = ("var", "let", "claim", "assume", "show")
+_KEYWORDS = (*_STATEMENTS, "in", "and", "or")
+_DESCRIPTIONS = {
+    **{word.upper(): f"`{word}`" for word in _STATEMENTS},
+    "ID": "an id of letters, digits, `_`, `-` and `.`",
+    "STRING": "a title in double quotes",
+    "NAME": "a name",
+    "TIMES": "an operator",
+    "IN": "a range such as `> 0` or `in (0, 1]`",
+    "EQUAL": "`=`",
+    "OPEN": "`(`",
+    "OPEN_SQUARE": "`[`",
+    "COMMA": "`,`",
+    "COLON": "`:`",
+    "CLOSE": "`)`",
+    "CLOSE_SQUARE": "`]`",
+    "$END": "the end of the statement",
+}
+
+
+class _FedByHand(Lexer):
+    """Lark wants a lexer, but `parse` hands it the tokens."""
+
+    def __init__(self, configuration: object) -> None:
+        pass
+
+    def lex(self, *state: Any) -> Iterator[Token]:
+        return iter(())
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", lexer=_FedByHand, start=["statement", "formula"])
+
+
+def parse(source: Source, tokens: list[Token], start: str) -> Any:
+    """The tree of a `statement` or a `formula`. Every token is consumed, or the input is refused."""
+    parser = _parser().parse_interactive("", start=start)
+    last = tokens[-1] if tokens else Token("$END", "", end_line=1, end_column=1)
+    end = Token("$END", "", line=last.end_line, column=last.end_column)
+    brackets: list[Token] = []
+    tree = None
+    for place, token in enumerate([*tokens, end]):
+        # A word is a keyword only where no name can stand, so that any name may be declared.
+        if token.type == "NAME" and token in _KEYWORDS and "NAME" not in parser.choices():
+            token = token.update(type=token.upper())
+        try:
+            tree = parser.feed_token(token)
+        except UnexpectedToken:
+            raise _syntax_error(source, tokens[:place], token, brackets, start) from None
+        if token.type in OPENERS:
+            brackets.append(token)
+            if len(brackets) > MAX_DEPTH:
+                raise source.error(token, f"brackets are nested deeper than the limit of {MAX_DEPTH}", LimitError)
+        elif token.type in CLOSERS:
+            brackets.pop()
+    return tree
+
+
+def first_token(node: Node) -> Token:
+    while isinstance(node, Tree):
+        node = node.children[0]
+    return node
+
+
+def _acceptable(before: list[Token], start: str) -> set[str]:
+    """The terminals that can follow. A failed step has already reduced, so the prefix is parsed afresh."""
+    parser = _parser().parse_interactive("", start=start)
+    for token in before:
+        is_keyword = token.type == "NAME" and token in _KEYWORDS and "NAME" not in parser.choices()
+        parser.feed_token(token.update(type=token.upper()) if is_keyword else token)
+    return set(parser.accepts())
+
+
+def _syntax_error(source: Source, before: list[Token], token: Token, brackets: list[Token], start: str) -> InputError:
+    acceptable = _acceptable(before, start)
+    expected = _describe(acceptable)
+    if brackets and (token.type == "$END" or (token in _STATEMENTS and token.line != before[-1].line)):
+        return source.error(brackets[-1], f"this `{brackets[-1]}` is never closed; expected {expected}")
+    if token.type == "STRAY":
+        return source.error(token, f"expected {expected}, but found {describe_stray(token)}")
+    found = "the end of the statement" if token.type == "$END" else f"`{token[:40]}`"
+    return source.error(token, f"expected {expected}, but found {found}{_advice(before, token, acceptable)}")
+
+
+def _describe(acceptable: Collection[str]) -> str:
+    if "NUMBER" in acceptable:
+        return "a number, a name or `(`"
+    # After a name a bracket could start a call or a size, which is seldom what is missing.
+    hidden = {"EQUAL", "OPEN", "OPEN_SQUARE"} if "TIMES" in acceptable or "IN" in acceptable else set()
+    *others, last = [words for terminal, words in _DESCRIPTIONS.items() if terminal in set(acceptable) - hidden]
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _advice(before: list[Token], token: Token, acceptable: Collection[str]) -> str:
+    if not before:
+        return did_you_mean(token, _STATEMENTS) if "VAR" in acceptable else ""
+    previous = before[-1]
+    if "TIMES" in acceptable and token.type in ("NAME", "NUMBER", "OPEN"):
+        if previous in FUNCTIONS:
+            return f"; a function needs brackets, as in `{previous}(x)`"
+        if previous.type == token.type == "NUMBER":
+            return ""
+        left = "(...)" if previous.type == "CLOSE" else previous[:40]
+        return f"; did you mean `{left}*{'(...)' if token.type == 'OPEN' else token[:40]}`?"
+    if previous.type == "EQUAL" and token in ("<", ">"):
+        return f"; did you mean `{token}=`?"
+    if token.type == "OPEN_SQUARE" and "NUMBER" in acceptable:
+        return "; group with round brackets"
+    if token.type == "$END" and "NUMBER" in acceptable and len(before) > 1:
+        return f"; to continue on the next line, start that line with `{previous}`"
+    return ""
