@@ -1,0 +1,110 @@
+"""The set of points that meet some constraints, with equations solved for a variable where that is possible."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from numeric.batch import SHORT_SUM, Points
+from numeric.floats import Floats
+from numeric.margins import conjuncts
+from numeric.solving import is_whole, solutions
+from symbolic.terms import Term, substitute, subterms
+
+_DEEPEST_SOLUTION = 60
+
+
+@dataclass
+class Span:
+    """The constant bounds of a variable, in floats."""
+
+    low: float = -math.inf
+    high: float = math.inf
+    low_open: bool = True
+    high_open: bool = True
+
+
+class Region:
+    """`free` variables vary under the `constraints`; each `solved` one is a term in them. `given` is all as it came."""
+
+    def __init__(self, variables: Sequence[Term], formulas: Sequence[Term], longest_sum: int = SHORT_SUM) -> None:
+        self.given = list(dict.fromkeys(part for formula in formulas for part in conjuncts(formula)))
+        mentioned = (term for term in subterms(*self.given) if term.op == "var")
+        self.variables = list(dict.fromkeys((*variables, *mentioned)))
+        self.longest_sum = longest_sum
+        self.free = list(self.variables)
+        self.constraints = list(self.given)
+        self.solved: dict[Term, Term] = {}
+        self.spans = {variable: Span() for variable in self.variables}
+        self.ranges: set[Term] = set()  # The constraints that the spans stand for.
+        self._narrow_spans()
+        while self._solve_an_equation():
+            self._narrow_spans()
+
+    def completed(self, points: Points, count: int) -> Points:
+        """Points of the free variables, with the solved ones added."""
+        floats = Floats(points, self.longest_sum)
+        solved = {variable: floats(term) + np.zeros(count) for variable, term in self.solved.items()}
+        return {variable: solved[variable] if variable in solved else points[variable] for variable in self.variables}
+
+    def _narrow_spans(self) -> None:
+        for link in self.constraints:
+            if link in self.ranges or link.value not in ((">",), (">=",)) or len(link.variables) != 1:
+                continue
+            (left, right), strict = link.args, link.value == (">",)
+            variable, end = (left, right) if left.variables else (right, left)
+            if variable.op != "var" or end.variables:
+                continue
+            with np.errstate(all="ignore"):
+                value, span = float(Floats({})(end)), self.spans[variable]
+            if not math.isfinite(value):
+                continue
+            self.ranges.add(link)
+            if variable.value.sort == "int":
+                inward = math.ceil if variable is left else math.floor
+                value, strict = (
+                    inward(value) + (strict and value.is_integer()) * (1.0 if variable is left else -1.0),
+                    False,
+                )
+            if variable is left and (value, strict) > (span.low, span.low_open):
+                span.low, span.low_open = value, strict
+            if variable is right and (-value, strict) > (-span.high, span.high_open):
+                span.high, span.high_open = value, strict
+
+    def _solve_an_equation(self) -> bool:
+        choices = [
+            (self._cost(variable, solution), link, variable, solution)
+            for link in self.constraints
+            if link.value == ("=",)
+            for variable in reversed(self.free)
+            if (solution := self._only_solution(link, variable)) is not None
+        ]
+        if not choices:
+            return False
+        _, link, variable, solution = min(choices, key=lambda choice: choice[0])
+        self.free.remove(variable)
+        self.solved = {other: substitute(term, {variable: solution}) for other, term in self.solved.items()}
+        self.solved[variable] = solution
+        self.constraints = [substitute(other, {variable: solution}) for other in self.constraints if other is not link]
+        return True
+
+    def _only_solution(self, link: Term, variable: Term) -> Term | None:
+        found = solutions(link.args[0], link.args[1], variable)
+        if len(found) == 2 and self.spans[variable].low >= 0 and found[1].op == "neg":
+            found = found[:1]
+        if len(found) != 1 or found[0].depth > _DEEPEST_SOLUTION:
+            return None
+        flat = (part for part in subterms(link) if part.op in ("min", "max", "floor", "ceil"))
+        if any(variable in part.variables for part in flat):
+            return None  # It may have a whole interval of solutions.
+        if found[0].op == "num" and len(link.variables) > 1:
+            return None  # As in x*y = 0, another variable can solve it too.
+        return found[0] if variable.value.sort != "int" or is_whole(found[0]) else None
+
+    def _cost(self, variable: Term, solution: Term) -> tuple[int, int]:
+        """Solve for a variable with few bounds, which the solution is then likely to meet."""
+        span = self.spans[variable]
+        return math.isfinite(span.low) and math.isfinite(span.high), solution.depth
