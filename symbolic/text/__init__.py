@@ -1,6 +1,7 @@
 """The claim language: its reader and its printer. The reader is trusted together with the kernel."""
 
 from symbolic.text.printer import claim_to_text, to_text
+from symbolic.text.question import read_question
 from symbolic.text.reader import Skipped, read, read_constant, read_file, read_within_limits
 from symbolic.text.source import file_text
 
@@ -11,6 +12,7 @@ __all__ = [
     "read",
     "read_constant",
     "read_file",
+    "read_question",
     "read_within_limits",
     "to_text",
 ]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeAlias
 
-from lark import Lark, Token, Tree, UnexpectedToken
+from lark import Lark, Token, UnexpectedToken
 from lark.lexer import Lexer
 
 from symbolic.errors import InputError, LimitError, did_you_mean
@@ -15,7 +16,16 @@ from symbolic.text.sorts import FUNCTIONS
 from symbolic.text.source import Source
 from symbolic.text.tokens import CLOSERS, OPENERS, describe_stray
 
-Node: TypeAlias = Tree[Any] | Token
+
+@dataclass(eq=False)
+class Tree:
+    """A rule of the grammar, and every token and tree that it matched."""
+
+    data: str
+    children: list[Any]
+
+
+Node: TypeAlias = Tree | Token
 
 # Formulas and terms share their brackets, so one ladder parses both and `scope` tells them apart.
 _GRAMMAR = """
@@ -76,25 +86,30 @@ class _FedByHand(Lexer):
 
 
 @cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer=_FedByHand, start=["statement", "formula"])
+def _lark() -> Any:
+    return Lark(_GRAMMAR, parser="lalr", lexer=_FedByHand, tree_class=Tree, start=["statement", "formula"])
+
+
+def _in_context(token: Token, parser: Any) -> Token:
+    """A word is a keyword only where no name can stand, so that any name may be declared."""
+    is_keyword = token.type == "NAME" and token in _KEYWORDS and "NAME" not in parser.choices()
+    return token.update(type=token.upper()) if is_keyword else token
 
 
 def parse(source: Source, tokens: list[Token], start: str) -> Any:
     """The tree of a `statement` or a `formula`. Every token is consumed, or the input is refused."""
-    parser = _parser().parse_interactive("", start=start)
+    parser = _lark().parse_interactive("", start=start)
     last = tokens[-1] if tokens else Token("$END", "", end_line=1, end_column=1)
     end = Token("$END", "", line=last.end_line, column=last.end_column)
     brackets: list[Token] = []
     tree = None
     for place, token in enumerate([*tokens, end]):
-        # A word is a keyword only where no name can stand, so that any name may be declared.
-        if token.type == "NAME" and token in _KEYWORDS and "NAME" not in parser.choices():
-            token = token.update(type=token.upper())
         try:
-            tree = parser.feed_token(token)
+            tree = parser.feed_token(_in_context(token, parser))
         except UnexpectedToken:
             raise _syntax_error(source, tokens[:place], token, brackets, start) from None
+        if token.type == "NUMBER" and _follows_thousands_comma(tokens, place):
+            raise source.error(token, "expected a number without commas, such as `1000`")
         if token.type in OPENERS:
             brackets.append(token)
             if len(brackets) > MAX_DEPTH:
@@ -110,12 +125,20 @@ def first_token(node: Node) -> Token:
     return node
 
 
+def _follows_thousands_comma(tokens: list[Token], place: int) -> bool:
+    """`max(x, 1,000)` would otherwise be read as the largest of three."""
+    token = tokens[place]
+    if place < 2 or len(token) != 3 or not token.isdigit() or token[0] != "0":
+        return False
+    number, comma = tokens[place - 2 : place]
+    return number.type == "NUMBER" and comma.type == "COMMA" and comma.end_column == token.column
+
+
 def _acceptable(before: list[Token], start: str) -> set[str]:
     """The terminals that can follow. A failed step has already reduced, so the prefix is parsed afresh."""
-    parser = _parser().parse_interactive("", start=start)
+    parser = _lark().parse_interactive("", start=start)
     for token in before:
-        is_keyword = token.type == "NAME" and token in _KEYWORDS and "NAME" not in parser.choices()
-        parser.feed_token(token.update(type=token.upper()) if is_keyword else token)
+        parser.feed_token(_in_context(token, parser))
     return set(parser.accepts())
 
 

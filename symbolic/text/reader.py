@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
-from lark import Token, Tree
+from lark import Token
 
 from symbolic.claims import Claim, Definition, Document, Position, Statement
 from symbolic.errors import LimitError
 from symbolic.terms import Term
-from symbolic.text.grammar import parse
+from symbolic.text.grammar import Tree, parse
 from symbolic.text.names import spelt_out
 from symbolic.text.scope import Declaration, Scope, UndeclaredName
 from symbolic.text.source import Source, file_text
@@ -70,7 +69,7 @@ def read_within_limits(text: str, file: str = "<text>") -> tuple[Document, tuple
     skipped: list[Skipped] = []
     for section in _sections(source):
         if section.shared:
-            run = _declarations(source, (parse(source, line.tokens, "statement") for line in section.shared))
+            run = declarations_in(source, (parse(source, line.tokens, "statement") for line in section.shared))
             shared = shared | run
             runs.append((run, Scope(source, shared)))
             declared_anywhere.update(run)
@@ -82,13 +81,13 @@ def read_within_limits(text: str, file: str = "<text>") -> tuple[Document, tuple
         title = str(quoted[1:-1]) if quoted else ""
         try:
             statements = [parse(source, line.tokens, "statement") for line in section.local]
-            local = _declarations(source, statements)
+            local = declarations_in(source, statements)
             declared_anywhere.update(local)
             if not any(statement.data == "show" for statement in statements):
                 raise source.error(name, f"expected an indented `show` under the claim `{name}`")
             scope = Scope(source, shared | local)
             for declaration in local.values():
-                scope.variables([scope.declared(declaration.name)])
+                scope.declared(declaration)
             claims.append(build_claim(scope, str(name), title, statements, source.position(keyword)))
         except LimitError as error:
             skipped.append(Skipped(str(name), title, source.position(keyword), error))
@@ -96,7 +95,7 @@ def read_within_limits(text: str, file: str = "<text>") -> tuple[Document, tuple
     return Document(file, definitions, tuple(claims)), tuple(skipped)
 
 
-def build_claim(scope: Scope, name: str, title: str, statements: Iterable[Tree[Any]], position: Position) -> Claim:
+def build_claim(scope: Scope, name: str, title: str, statements: Iterable[Tree], position: Position) -> Claim:
     stated: dict[str, list[Statement]] = {"assume": [], "show": []}
     for statement in statements:
         if statement.data in stated:
@@ -128,7 +127,7 @@ def _sections(source: Source) -> list[_Section]:
     return sections
 
 
-def _declarations(source: Source, statements: Iterable[Tree[Any]]) -> dict[str, Declaration]:
+def declarations_in(source: Source, statements: Iterable[Tree]) -> dict[str, Declaration]:
     declarations: dict[str, Declaration] = {}
     for statement in statements:
         if statement.data not in ("var", "let"):
@@ -149,8 +148,9 @@ def _definitions(
     for run, scope in runs:
         for declaration in run.values():
             try:
-                term = scope.declared(declaration.name)
-                variables = scope.variables([term])
+                term = scope.declared(declaration)
+                if term.op == "let":
+                    definitions.append(Definition(term, scope.variables([term]), source.position(declaration.name)))
             except UndeclaredName as error:
                 # It may speak of a name that each claim declares for itself. It then has no meaning of its own.
                 if error.name not in declared_anywhere:
@@ -158,7 +158,4 @@ def _definitions(
             except LimitError:
                 if not any_skipped:
                     raise
-            else:
-                if term.op == "let":
-                    definitions.append(Definition(term, variables, source.position(declaration.name)))
     return tuple(definitions)

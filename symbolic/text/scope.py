@@ -6,20 +6,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
-from lark import Token, Tree
+from lark import Token
 
 from symbolic.claims import Position, Statement, Variable
 from symbolic.errors import InputError, LimitError, did_you_mean
 from symbolic.terms import Symbol, Term, number
-from symbolic.text.grammar import Node, first_token
+from symbolic.text.grammar import Node, Tree, first_token
 from symbolic.text.limits import MAX_DEPTH, MAX_DIGITS, MAX_SIZE
 from symbolic.text.names import spelt_out
 from symbolic.text.sorts import FUNCTIONS, SCALAR, SIZE_COUNTS, Shape, SortError, describe, shape_of, size_of
 from symbolic.text.source import Source
 
 CONSTANTS = ("e", "pi")
+INFINITIES = ("inf", "oo", "infinity", "infty")
 _CONNECTIVES = {"formula": "or", "conjunction": "and"}
 _TOO_DEEP = f"this is nested deeper than the limit of {MAX_DEPTH}, counting through `let`s"
 _LITERAL_BOUND = 10**MAX_DIGITS
@@ -30,7 +30,7 @@ class Declaration:
     """One name of a `var` statement, or a `let`, as written."""
 
     name: Token
-    statement: Tree[Any]
+    statement: Tree
 
 
 class UndeclaredName(InputError):
@@ -62,8 +62,12 @@ class Scope:
             raise self._error(node, f"expected a scalar, but found {describe(self._shapes[term])}")
         return term
 
-    def declared(self, name: Token) -> Term:
-        return self._name(name, (), 1)
+    def declared(self, declaration: Declaration) -> Term:
+        """A use of the declared name. Its body, or its sizes and range, are checked."""
+        term = self._name(declaration.name, (), 1)
+        if term.op == "var":
+            self._variable(term)
+        return term
 
     def variables(self, terms: Iterable[Term]) -> tuple[Variable, ...]:
         """The variables that the terms use, in the order written, but each after those that it mentions."""
@@ -151,7 +155,7 @@ class Scope:
                 terms[place] = self._build("neg", [terms[place]], [sign])
         return self._build("add", terms, parts)
 
-    def _product(self, node: Tree[Any], indices: tuple[str, ...], level: int) -> Term:
+    def _product(self, node: Tree, indices: tuple[str, ...], level: int) -> Term:
         first, *rest = node.children if node.data == "product" else [node]
         # A leading minus covers the whole product, as it does after another summand.
         signs = []
@@ -264,7 +268,7 @@ class Scope:
         products = [f"{left}*{right}" for left, right in splits if left in known and right in known]
         if token in FUNCTIONS:
             advice = f"; the function needs brackets, as in `{token}(x)`"
-        elif token in ("inf", "oo", "infinity", "infty"):
+        elif token in INFINITIES:
             advice = "; leave an unbounded end out, as in `real > 0`"
         elif products:
             advice = f"; did you mean `{products[0]}`?"
