@@ -31,7 +31,7 @@ def log_factorial(n: Array) -> Array:
 
 
 def is_count(n: Array) -> Mask:
-    return (n >= 0) & (n == np.floor(n))
+    return np.logical_and(n >= 0, n == np.floor(n))
 
 
 class Batch(ABC, Generic[V]):

@@ -49,7 +49,7 @@ class Drawing:
         self.points = {variable: values[chosen] for variable, values in self.points.items()}
 
     def misses(self) -> Array:
-        return self._misses(self.region.constraints, self.points) + np.zeros(self.count)
+        return np.full(self.count, self._misses(self.region.constraints, self.points), np.float64)
 
     def move(self, variable: Term) -> None:
         """Give the variable a value that misses the fewest constraints, the others staying as they are."""
@@ -97,7 +97,7 @@ class Drawing:
             values = np.where(special < 0.1, span.low, values)
         if not span.high_open:
             values = np.where((special >= 0.1) & (special < 0.2), span.high, values)
-        return np.clip(np.round(values), span.low, span.high) + 0.0 if whole else values + 0.0
+        return np.asarray(np.clip(np.round(values), span.low, span.high) if whole else values, np.float64) + 0.0
 
     def roots(self, variable: Term, guides: Sequence[Term], probes: Array) -> list[Array]:
         """For each link, values of the variable at which it is tight; NaN where none was found."""

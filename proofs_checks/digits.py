@@ -1,0 +1,96 @@
+"""Decimal digits that are right: mpmath proposes them, and the kernel's enclosure confirms them."""
+
+from __future__ import annotations
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from numeric.errors import NoValue, TooLarge, Undefined
+from numeric.evaluate import evaluate
+from proofs_checks.kernel import Interval, Refusal, enclose
+from symbolic.terms import Term, apply, number
+
+__all__ = ["MOST_DIGITS", "TooLarge", "Undefined", "confirmed_digits"]
+
+MOST_DIGITS = 10_000
+_MOST_LOST_BITS = 1 << 14  # What cancellation may cost before we give up.
+_BITS_BEFORE_ALGEBRA = 1 << 10
+_PLAIN_ZEROS = 5
+
+
+def confirmed_digits(term: Term, digits: int) -> str:
+    """The value of a closed term, rounded to nearest at so many significant digits. An exact value may be shorter."""
+    if not 1 <= digits <= MOST_DIGITS:
+        raise TooLarge(term, f"the number of digits must be from 1 to {MOST_DIGITS:,}")
+    needed = math.ceil(digits * math.log2(10))
+    spare = 64
+    while True:
+        try:
+            return _confirm(term, digits, needed + spare)
+        except (Refusal, Undefined) as failure:
+            if spare == _BITS_BEFORE_ALGEBRA:  # No precision settles a tie, such as `ceil(log2(8))`.
+                term = _simplified(term)
+            elif spare >= _MOST_LOST_BITS:
+                if isinstance(failure, NoValue):
+                    raise
+                raise TooLarge(term, f"no digit could be confirmed at {needed + spare:,} bits: {failure}") from None
+        spare *= 4
+
+
+def _simplified(term: Term) -> Term:
+    from proofs_checks.search import simplified
+
+    try:
+        return simplified(term)
+    except Refusal:
+        return term
+
+
+def _confirm(term: Term, digits: int, bits: int) -> str:
+    value = evaluate(term, bits=bits)
+    if value == 0:
+        enclosed = enclose(term, bits)
+        if enclosed != 0 and not (isinstance(enclosed, Interval) and enclosed.low == enclosed.high == 0):
+            raise Refusal("it cannot be told from 0")
+        return "0"
+    mantissa, exponent = _rounded(value, digits)
+    # In units of the last digit, the true value must lie within a half of the digits. Below a power of ten the
+    # last digit is ten times finer.
+    scaled = apply("mul", term, apply("pow", number(10), number(-exponent)))
+    gap = enclose(apply("add", scaled, number(-mantissa)), bits + abs(exponent).bit_length())
+    inward = Fraction(1, 20 if abs(mantissa) == 10 ** (digits - 1) else 2)
+    least, most = (-inward, Fraction(1, 2)) if mantissa > 0 else (Fraction(-1, 2), inward)
+    if isinstance(gap, Interval):
+        gap = gap.in_units(-bits) if gap.magnitude <= 0 or gap.low == gap.high == 0 else Interval(-1, 1, 0)
+    low, high = (gap, gap) if isinstance(gap, Fraction) else (end * Fraction(2) ** gap.shift for end in gap[:2])
+    if low < least or high > most:
+        raise Refusal("its enclosure is too wide")
+    return _written(mantissa, exponent, exact=low == high == 0)
+
+
+def _rounded(value: Any, digits: int) -> tuple[int, int]:
+    """An integer of so many digits and a power of ten, whose product is nearest to the value."""
+    if isinstance(value, Fraction):
+        exponent = math.floor(math.log10(abs(value.numerator)) - math.log10(value.denominator)) - digits
+        ten: Any = Fraction(10)
+        nearest: Any = round
+    else:
+        context = value.context
+        with context.extraprec(int(context.mag(value)).bit_length()):
+            exponent = int(context.floor(context.log10(abs(value)))) - digits
+        ten, nearest = context.mpf(10), context.nint
+    while abs(mantissa := int(nearest(value / ten**exponent))) >= 10**digits:
+        exponent += 1
+    return mantissa, exponent
+
+
+def _written(mantissa: int, exponent: int, *, exact: bool) -> str:
+    sign, text = "-" * (mantissa < 0), f"{Decimal(abs(mantissa)):f}"  # `str` refuses long integers.
+    whole_digits, shown = len(text) + exponent, text.rstrip("0") if exact else text
+    if -_PLAIN_ZEROS < whole_digits <= 0:
+        return f"{sign}0.{'0' * -whole_digits}{shown}"
+    if 0 < whole_digits <= len(text) + exact * _PLAIN_ZEROS:
+        return f"{sign}{text[:whole_digits]:0<{whole_digits}}.{shown[whole_digits:]}".rstrip(".")
+    return f"{sign}{shown[0]}.{shown[1:]}".rstrip(".") + f"e{whole_digits - 1:+d}"
