@@ -1,0 +1,30 @@
+"""The trusted kernel: the only code that gives a verdict.
+
+A theorem is a set of assumptions and a conclusion. Facts are `t > 0`, `t >= 0` and `t = 0` over total functions;
+where the language leaves a term undefined it has some value that no rule can learn. Theorems come from these rules
+(`rules.py`) and from nowhere else:
+
+    assume        F, assuming F
+    both, part    into and out of `and`
+    either, cases into and out of `or`
+    absurd, deny  anything from `0 > 0`; `not F` when F gives `0 > 0`
+    every, pick   into and out of "for each integer from low to high"
+    congruence    f(a) = f(b) from a = b
+    product       the sign of a product of facts
+    combine       a polynomial identity: scale*goal = sum(weight*fact) + a constant
+    axiom         a line of `axioms.bounds`
+    instance      a theorem at other values of its variables, with assumptions discharged by premises
+    monotone      f(a) <= f(b) from the sign of the derivative between them
+    induction     P(high) from P(low) and a step
+    sum_empty, sum_last, sum_first, sum_termwise
+    enclose       the sign of a term from integer interval arithmetic
+
+`statements.py` says which theorem each verdict needs, and `certificates.py` replays a certificate and compares.
+"""
+
+from proofs_checks.kernel.certificates import check, verify
+from proofs_checks.kernel.enclosures import enclose
+from proofs_checks.kernel.intervals import Interval
+from proofs_checks.kernel.refusal import Refusal
+
+__all__ = ["Interval", "Refusal", "check", "enclose", "verify"]
