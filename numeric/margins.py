@@ -68,24 +68,25 @@ def rough_miss(formula: Term, floats: Floats) -> Any:
 
 
 class Balance(NamedTuple):
-    """Left minus right of a link, its rounding error, and the totals of its positive and negative summands."""
+    """Left minus right, its rounding error, and the totals of its positive and negative summands; all times 2^scale."""
 
     difference: Any
     error: Any
     gains: Any
     losses: Any
+    scale: Any
 
 
 def balance(link: Term, wides: Wides) -> Balance:
     parts = summands(link)
-    values, errors, _ = aligned(*(wides(term) for _, term in parts))
+    values, errors, scale = aligned(*(wides(term) for _, term in parts))
     signed = [value if added else -value for (added, _), value in zip(parts, values, strict=True)]
     difference, error = signed[0], reduce(np.add, errors)
     for value in signed[1:]:
         before, difference = difference, difference + value
         error = error + np.abs(difference - before - value) + np.abs(difference - value - before)
     gains = reduce(np.add, (np.maximum(value, 0) for value in signed))
-    return Balance(difference, error, gains, reduce(np.add, (np.maximum(-value, 0) for value in signed)))
+    return Balance(difference, error, gains, reduce(np.add, (np.maximum(-value, 0) for value in signed)), scale)
 
 
 def meets(formula: Term, wides: Wides, trust_ties: Mask) -> Any:
@@ -96,7 +97,7 @@ def meets(formula: Term, wides: Wides, trust_ties: Mask) -> Any:
     if formula.op != "chain":
         parts = (meets(part, wides, trust_ties) for part in formula.args)
         return reduce(np.minimum if formula.op == "and" else np.maximum, parts)
-    difference, error, gains, losses = balance(formula, wides)
+    difference, error, gains, losses, _ = balance(formula, wides)
     has_reals = any(variable.value.sort != "int" for variable in formula.variables)
     size = gains + losses
     tied = (np.abs(difference) <= error + has_reals * _TIE * size) & (error <= 1e-12 * size)
@@ -112,3 +113,21 @@ def meets(formula: Term, wides: Wides, trust_ties: Mask) -> Any:
         case _:
             holds = (np.abs(difference) > error) & ~tied
     return holds + 0 * difference
+
+
+def may_meet(formula: Term, wides: Wides) -> Any:
+    """Where it holds, or where rounding hides whether it does."""
+    if formula.op != "chain":
+        return reduce(
+            np.logical_and if formula.op == "and" else np.logical_or, (may_meet(x, wides) for x in formula.args)
+        )
+    difference, error, gains, losses, _ = balance(formula, wides)
+    doubt = error + _TIE * (gains + losses) * (error > 0)
+    match formula.value[0]:
+        case ">":
+            return difference + doubt > 0
+        case ">=":
+            return difference + doubt >= 0
+        case "=":
+            return np.abs(difference) <= doubt
+    return np.abs(difference) + doubt > 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,6 +51,12 @@ class Region:
         solved = {variable: floats(term) + np.zeros(count) for variable, term in self.solved.items()}
         return {variable: solved[variable] if variable in solved else points[variable] for variable in self.variables}
 
+    def where(self, variable: Term, value: Term) -> Region:
+        """The part in which a free variable equals a term in the other free ones."""
+        part = copy(self)
+        part._put(variable, value)
+        return part
+
     def _narrow_spans(self) -> None:
         for link in self.constraints:
             if link in self.ranges or link.value not in ((">",), (">=",)) or len(link.variables) != 1:
@@ -85,11 +92,15 @@ class Region:
         if not choices:
             return False
         _, link, variable, solution = min(choices, key=lambda choice: choice[0])
-        self.free.remove(variable)
-        self.solved = {other: substitute(term, {variable: solution}) for other, term in self.solved.items()}
-        self.solved[variable] = solution
-        self.constraints = [substitute(other, {variable: solution}) for other in self.constraints if other is not link]
+        self.constraints.remove(link)
+        self._put(variable, solution)
         return True
+
+    def _put(self, variable: Term, solution: Term) -> None:
+        values = {variable: solution}
+        self.free = [other for other in self.free if other is not variable]
+        self.solved = {other: substitute(term, values) for other, term in self.solved.items()} | values
+        self.constraints = [substitute(other, values) for other in self.constraints]
 
     def _only_solution(self, link: Term, variable: Term) -> Term | None:
         found = solutions(link.args[0], link.args[1], variable)

@@ -226,3 +226,38 @@ class _Ratios:
             if max(len(top), len(bottom)) > _HIGHEST_DEGREE + 1:
                 return None
         return top, bottom
+
+
+@lru_cache(maxsize=4096)
+def slope(term: Term, unknown: Term) -> Term | None:
+    """The derivative of an inlined term, or None if the unknown is under an operation that has kinks or steps."""
+    if unknown not in term.variables or term is unknown:
+        return ONE if term is unknown else ZERO
+    found = [slope(arg, unknown) for arg in term.args]
+    slopes = [part for part in found if part is not None]
+    if len(slopes) < len(found):
+        return None
+    x, y = term.args[0], term.args[-1]
+    match term.op:
+        case "add":
+            return plus(*slopes)
+        case "mul":
+            return plus(*(times(*term.args[:k], part, *term.args[k + 1 :]) for k, part in enumerate(slopes)))
+        case "div":
+            return minus(over(slopes[0], y), over(times(x, slopes[1]), apply("pow", y, TWO)))
+        case "pow" if slopes[1] is ZERO:
+            return times(y, x if y is TWO else apply("pow", x, minus(y, ONE)), slopes[0])
+        case "pow":
+            return times(term, plus(times(slopes[1], apply("log", x)), over(times(y, slopes[0]), x)))
+    outer = {
+        "neg": number(-1),
+        "exp": term,
+        "log": over(ONE, x),
+        "log2": over(ONE, times(x, apply("log", TWO))),
+        "sqrt": over(ONE, times(TWO, term)),
+        "sin": apply("cos", x),
+        "cos": negated(apply("sin", x)),
+        "sinh": apply("cosh", x),
+        "cosh": apply("sinh", x),
+    }.get(term.op)
+    return outer and times(outer, slopes[0])

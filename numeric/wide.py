@@ -61,6 +61,11 @@ def to_float(x: Wide) -> Any:
     return _shifted(x.value, x.scale)
 
 
+def log_size(x: Wide) -> Any:
+    """The natural logarithm of the absolute value."""
+    return np.log(np.abs(x.value)) + x.scale * _LOG_2
+
+
 def aligned(*numbers: Wide) -> tuple[list[Any], list[Any], Any]:
     """Their values and errors at one scale, and that scale. What underflows there counts as error."""
     scale = reduce(np.maximum, (x.scale for x in numbers))

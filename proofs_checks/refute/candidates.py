@@ -1,0 +1,167 @@
+"""Exact points, and how to get them from points in floats."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from flint import fmpq
+
+from numeric.balls import Balls, Blurred, as_fraction, precision
+from numeric.batch import Array, Points
+from numeric.errors import NoValue
+from numeric.floats import Floats
+from numeric.margins import summands
+from numeric.region import Region
+from numeric.solving import negated, over, plus, solutions, times
+from proofs_checks.refute.constants import SIMPLEST, closed_forms, nearest_simple, written
+from symbolic.claims import links
+from symbolic.terms import Term, apply, number, rewrite, substitute
+
+_TIGHT = 1e-9
+_SIMPLEST_FLOATS = np.array([float(value) for value in SIMPLEST])
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Rationals for the `free` variables, and terms in those for the `solved` ones."""
+
+    free: Mapping[Term, Fraction]
+    solved: Mapping[Term, Term]
+
+    @property
+    def values(self) -> dict[Term, Fraction | Term]:
+        return {**self.free, **self.solved}
+
+    @property
+    def key(self) -> frozenset[tuple[Term, Fraction | Term]]:
+        return frozenset(self.values.items())
+
+    def moved(self, changes: Mapping[Term, Fraction]) -> Candidate:
+        return Candidate({**self.free, **changes}, self.solved)
+
+    def without_indices(self, declared: set[Term]) -> Candidate:
+        """Only the declared variables: the search for an undefined summand adds one for the sum's index."""
+        indices = {variable: number(value) for variable, value in self.free.items() if variable not in declared}
+        return Candidate(
+            {variable: value for variable, value in self.free.items() if variable in declared},
+            {variable: substitute(term, indices) for variable, term in self.solved.items() if variable in declared},
+        )
+
+    def constants(self) -> dict[Term, Term]:
+        """Every variable's value as a person would write it."""
+        numbers = {variable: number(value) for variable, value in self.free.items()}
+        exact = numbers | {variable: _folded(substitute(term, numbers)) for variable, term in self.solved.items()}
+        return {variable: _tidied(term) for variable, term in exact.items()}
+
+
+def _folded(term: Term) -> Term:
+    """With the rational parts worked out, unless that would write out a huge power."""
+    balls = Balls({})
+
+    def fold(part: Term, _: int) -> Term | None:
+        if part.loose or part.op in ("num", "sum"):
+            return part
+        try:
+            value = balls(part)
+        except (NoValue, Blurred):
+            value = None
+        if isinstance(value, fmpq) and value.height_bits() < 4000:
+            return number(as_fraction(value) or 0)
+        args = [rewrite(arg, fold) for arg in part.args]
+        if part.op in ("add", "mul"):
+            flat = (inner for arg in args for inner in (arg.args if arg.op == part.op else (arg,)))
+            return (plus if part.op == "add" else times)(*flat)
+        if part.op == "pow" and args[1] is number(1):
+            return args[0]
+        if part.op == "exp" and args[0] is number(1):
+            return apply("e")
+        return over(*args) if part.op == "div" else negated(*args) if part.op == "neg" else Term(part.op, tuple(args))
+
+    with precision(128):
+        return rewrite(term, fold)
+
+
+def _tidied(term: Term) -> Term:
+    def tidy(part: Term, _: int) -> Term | None:
+        if part.op == "mul" and part.args[0].op == "num" and part.args[0].value.denominator > 1:
+            ratio = part.args[0].value
+            return apply(
+                "div", _tidied(times(number(ratio.numerator), *part.args[1:])), written(Fraction(ratio.denominator))
+            )
+        return written(part.value) if part.op == "num" else None
+
+    return rewrite(term, tidy)
+
+
+def roughness(points: Points, count: int) -> Array:
+    """A quick stand-in for the complexity of each point, to choose which to look at first."""
+    total = np.zeros(count)
+    for values in points.values():
+        decades = np.abs(np.log10(np.abs(values) + (values == 0)))
+        is_round = (values * 8 == np.round(values * 8)) & (decades < 3)
+        total += np.where(np.isin(values, _SIMPLEST_FLOATS), decades, np.where(is_round, 2, 6) + decades)
+    return total
+
+
+def exact_points(region: Region, point: Mapping[Term, float], aim: Term, *, guess_forms: bool) -> Iterator[Candidate]:
+    """Exact points that a point in floats may stand for, the plainest first."""
+    if not all(math.isfinite(point[variable]) for variable in region.free):
+        return
+    equations = [link for part in region.constraints for link in links(part) if link.value == ("=",)]
+    base = _on_links(region, point, [link for link in equations if _is_tight(link, point)])
+    yield from _rational(base, point, (1e-14, 0))
+    bounds = (link for part in (*base.constraints, substitute(aim, base.solved)) for link in links(part))
+    tight = [link for link in bounds if link.value in ((">=",), ("=",)) and _is_tight(link, point)]
+    if not tight:
+        return
+    yield from _rational(base, point, (1e-6,))
+    yield from _rational(_on_links(base, point, tight), point, (1e-14, 1e-6))
+    if guess_forms:  # Where two sides only touch, the place is known to half the digits of a float.
+        yield from _rational(base, point, (1e-3,))
+        guessed = base
+        for variable in base.free:
+            forms = (
+                closed_forms(point[variable], 1e-6) if nearest_simple(point[variable], 1e-6).denominator > 24 else ()
+            )
+            for place, form in enumerate(forms):
+                yield from _rational(base.where(variable, form), point, (1e-6,))
+                guessed = guessed if place else guessed.where(variable, form)
+        yield from _rational(guessed, point, (1e-6,))
+
+
+def _rational(region: Region, point: Mapping[Term, float], tolerances: tuple[float, ...]) -> Iterator[Candidate]:
+    for tolerance in tolerances:
+        free = {variable: nearest_simple(point[variable], tolerance) for variable in region.free}
+        whole = {variable: Fraction(round(value)) for variable, value in free.items() if variable.value.sort == "int"}
+        yield Candidate(free | whole, region.solved)
+
+
+def _floats(point: Mapping[Term, float]) -> Floats:
+    return Floats({variable: np.array(value) for variable, value in point.items()})
+
+
+def _is_tight(link: Term, point: Mapping[Term, float]) -> bool:
+    floats = _floats(point)
+    parts = [floats(term) if added else -floats(term) for added, term in summands(link)]
+    return bool(abs(sum(parts)) <= _TIGHT * (sum(map(abs, parts)) if len(parts) > 1 else 1))
+
+
+def _on_links(region: Region, point: Mapping[Term, float], tight: list[Term]) -> Region:
+    """Solve each link for a real variable, by the formula that agrees with the point."""
+    floats = _floats(point)
+    for given in tight:
+        left, right = (substitute(side, region.solved) for side in given.args)
+        options = [
+            (variable, formula)
+            for variable in reversed(region.free)
+            if variable.value.sort != "int"
+            for formula in solutions(left, right, variable)
+            if abs(floats(formula) - point[variable]) <= 1e-6 * abs(point[variable])
+        ]
+        if options:
+            region = region.where(*min(options, key=lambda option: option[1].depth))
+    return region
