@@ -60,6 +60,7 @@ _ADVICE = {
     "∞": "leave an unbounded end out, as in `real > 0`",
     "\\": "this is not LaTeX: write `sqrt(x)`, `a/b` and `delta`",
     "&": "write `and`",
+    "\x1b": "remove the terminal's colour codes",
     "%": "a comment starts with `#`",
     ";": "put each statement on a line of its own",
     "'": "write a name such as `x_prime`, or `transpose(A)`; a title goes in double quotes",

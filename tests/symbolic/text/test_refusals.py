@@ -71,6 +71,7 @@ def test_a_bad_formula(formula, culprit, words):
         ("claim it;   show (1 = 1; claim next;   show 1 = 1", "2:8", "never closed"),
         ("claim it;   show 1 <=;   2", "2:12", "start that line with `<=`"),
         ('claim it "open', "1:10", "no closing quote"),
+        ("\x1b[32mvar x : real", "1:1", "colour codes"),
         ("var x real", "1:7", "expected `,` or `:`"),
         ("var x : reals", "1:9", "did you mean `real`?"),
         ("var x : vector", "1:9", "vector[d]"),

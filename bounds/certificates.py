@@ -1,0 +1,81 @@
+"""Certificates on disk: saving them, and checking them again with the kernel alone."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from bounds.results import Result
+from bounds.runner import run_all
+from proofs_checks.kernel import Refusal, verify
+from symbolic.errors import InputError
+from symbolic.text import claim_to_text
+
+_LONGEST_NAME = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification:
+    """What the kernel made of one file: the claim and its verdict, or else a refusal."""
+
+    file: str
+    id: str | None = None
+    verdict: str | None = None
+    reading: str | None = None
+    refusal: str | None = None
+
+
+def prepare(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: expected a folder to save certificates in: {error.strerror}") from None
+
+
+def save(results: Sequence[Result], folder: Path) -> None:
+    """One file for each decided claim, named after its id."""
+    taken: set[str] = set()
+    for result in results:
+        # A leading dot would hide the file, and some file systems do not tell capitals apart.
+        stem = result.id.lstrip(".")[:_LONGEST_NAME] or "claim"
+        names = (f"{stem}.json" if copy == 1 else f"{stem}~{copy}.json" for copy in count(1))
+        path = folder / next(name for name in names if name.casefold() not in taken)
+        taken.add(path.name.casefold())
+        try:
+            if result.certificate is not None:
+                path.write_text(json.dumps(result.certificate, separators=(",", ":")) + "\n", encoding="utf-8")
+            elif path.is_file() and _verify_file(path).id == result.id:
+                path.unlink()  # It would go on vouching for an earlier wording of the claim.
+        except OSError as error:
+            raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def verify_all(places: Sequence[Path], timeout: float, jobs: int | None = None) -> list[Verification]:
+    """Check the given files, and every `.json` file under the given folders."""
+    paths: list[Path] = []
+    for place in places:
+        found = sorted(place.rglob("*.json")) if place.is_dir() else [place] if place.exists() else []
+        if not found:
+            state = "it holds no `.json` file" if place.is_dir() else "it does not exist"
+            raise InputError(f"{place}: expected a folder written by `bounds check --save`, but {state}")
+        paths += found
+    outcomes = run_all(_verify_file, paths, kill_after=timeout, jobs=jobs)
+    return [
+        outcome.answer or Verification(file=str(path), refusal=outcome.mishap)
+        for path, outcome in zip(paths, outcomes, strict=True)
+    ]
+
+
+def _verify_file(path: Path) -> Verification:
+    try:
+        claim, verdict = verify(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        return Verification(file=str(path), refusal=f"cannot read it: {error.strerror}")
+    except UnicodeDecodeError:
+        return Verification(file=str(path), refusal="it is not text in UTF-8")
+    except Refusal as refusal:
+        return Verification(file=str(path), refusal=str(refusal))
+    return Verification(file=str(path), id=claim.id, verdict=verdict, reading=claim_to_text(claim))

@@ -1,0 +1,8 @@
+"""The claim files that come with the package."""
+
+from pathlib import Path
+
+PAPER_TITLE = "Xu, Bastani and Bastani, Robust Generalization of Quadratic Neural Networks via Function Identification"
+IDENTIFICATION = Path(__file__).with_name("identification.bounds")
+BANDIT_TRANSFER = Path(__file__).with_name("bandit-transfer.bounds")
+PAPER = (IDENTIFICATION, BANDIT_TRANSFER)

@@ -1,0 +1,73 @@
+"""Results as lines for a person: failures first, each with its place and its evidence."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bounds.results import Result
+
+_ORDER = ("refuted", "undefined", "vacuous", "unknown", "proved")
+_LONGEST_DETAIL = 600
+
+
+class Line(NamedTuple):
+    """Plain text. `verdict` is the word in it that a terminal may colour."""
+
+    text: str = ""
+    verdict: str = ""
+
+
+def report(results: Sequence[Result]) -> Iterator[Line]:
+    ordered = sorted(results, key=lambda result: (_ORDER.index(result.verdict), not _is_detailed(result)))
+    for result, following in zip(ordered, [*ordered[1:], None], strict=True):
+        line = result.failure.line if result.failure else result.line
+        title = f' "{result.title}"' if result.title else ""
+        yield Line(f"{result.file}:{line}: {result.verdict}: {result.id}{title}", result.verdict)
+        # A run of claims with the same thing to say, such as that nothing was tried, says it once.
+        if following is not None and _is_plain_like(result, following):
+            continue
+        yield from _details(result)
+        yield Line()
+    yield Line(summary(results))
+
+
+def answer(result: Result) -> Iterator[Line]:
+    """For a claim that has no file: how it was read, and then its verdict."""
+    for statement in result.reading.splitlines():
+        if not statement.startswith("claim "):
+            yield Line(statement.strip())
+    yield Line(result.verdict, result.verdict)
+    yield from _details(result)
+
+
+def summary(results: Sequence[Result]) -> str:
+    counts = Counter[str](result.verdict for result in results)
+    parts = [f"{counts[verdict]} {verdict}" for verdict in ("proved", *_ORDER[:-1]) if counts[verdict]]
+    return f"{len(results)} claim{'s' * (len(results) != 1)}: {', '.join(parts)}"
+
+
+def _is_detailed(result: Result) -> bool:
+    return bool(result.failure or result.stuck or result.warning)
+
+
+def _is_plain_like(result: Result, other: Result) -> bool:
+    is_alike = (result.verdict, result.tried) == (other.verdict, other.tried)
+    return is_alike and not _is_detailed(result) and not _is_detailed(other)
+
+
+def _details(result: Result) -> Iterator[Line]:
+    rows: dict[str, str | None] = {}
+    if failure := result.failure:
+        rows["link"] = failure.link
+        rows["at"] = ", ".join(f"{name} = {value}" for name, value in (result.witness or {}).items())
+        rows |= {"left": failure.left, "right": failure.right}
+        rows["no value"] = failure.term and f"{failure.term}: {failure.reason}"
+    if result.verdict == "vacuous":
+        rows["because"] = "no point meets the hypotheses"
+    rows |= {"stuck at": result.stuck, "tried": result.tried, "warning": result.warning}
+    for label, text in rows.items():
+        if text:
+            is_long = len(text) > _LONGEST_DETAIL and label != "at"
+            yield Line(f"    {label:<9} {f'{text[:_LONGEST_DETAIL]} ...' if is_long else text}")

@@ -1,0 +1,51 @@
+"""What checking a claim gives back, as plain data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Verdict = Literal["proved", "refuted", "undefined", "vacuous", "unknown"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    """The link that fails at the witness: its sides' values if it is false, or else the term that has no value."""
+
+    link: str
+    line: int
+    left: str | None = None
+    right: str | None = None
+    term: str | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """A claim's verdict and the evidence. It is true only if the claim is proved.
+
+    `reading` is the claim as it was understood, in the claim language.
+    """
+
+    id: str
+    title: str
+    file: str
+    line: int
+    verdict: Verdict
+    seconds: float
+    reading: str = ""
+    rests_on: tuple[str, ...] = ()
+    witness: dict[str, str] | None = None
+    failure: Failure | None = None
+    stuck: str | None = None
+    tried: str | None = None
+    warning: str | None = None
+    certificate: dict[str, Any] | None = field(default=None, repr=False)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    def __str__(self) -> str:
+        from bounds.report.text import answer
+
+        return "\n".join(line.text for line in answer(self))
