@@ -56,6 +56,7 @@ class Balls:
         self.ties = 0  # How often one was trusted.
         self.operations = 0
         self.summands = 0
+        self.largest_count = 0  # Of the factorials, and the lower arguments of binomials.
         self.known: dict[Term, Ball] = {}
         self.indices: tuple[int, ...] = ()
         self.known_at_index: dict[Term, Ball] = {}
@@ -168,6 +169,7 @@ class Balls:
         n, k = (self._integer(term, arg, need) for arg in (x, x if y is None else y))
         if n < 0 or k < 0:
             raise Undefined(term, need)
+        self.largest_count = max(self.largest_count, k)
         if y is None:
             return fmpq(math.factorial(n)) if n <= 1000 else _modest(term, fmpq(n + 1)).gamma()
         if k > n or min(k, n - k) * n.bit_length() <= 20_000:

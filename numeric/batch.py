@@ -31,7 +31,8 @@ def log_factorial(n: Array) -> Array:
 
 
 def is_count(n: Array) -> Mask:
-    return np.logical_and(n >= 0, n == np.floor(n))
+    whole: Mask = n == np.floor(n)
+    return whole & (n >= 0)
 
 
 class Batch(ABC, Generic[V]):

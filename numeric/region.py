@@ -12,7 +12,7 @@ import numpy as np
 from numeric.batch import SHORT_SUM, Points
 from numeric.floats import Floats
 from numeric.margins import conjuncts
-from numeric.solving import is_whole, solutions
+from numeric.solving import is_whole, minus, slope, solutions
 from symbolic.terms import Term, substitute, subterms
 
 _DEEPEST_SOLUTION = 60
@@ -51,35 +51,36 @@ class Region:
         solved = {variable: floats(term) + np.zeros(count) for variable, term in self.solved.items()}
         return {variable: solved[variable] if variable in solved else points[variable] for variable in self.variables}
 
-    def where(self, variable: Term, value: Term) -> Region:
-        """The part in which a free variable equals a term in the other free ones."""
+    def where(self, variable: Term, value: Term, settles: Term | None = None) -> Region:
+        """The part in which a free variable equals a term in the other free ones, which `settles` one constraint."""
         part = copy(self)
+        part.constraints = [constraint for constraint in self.constraints if constraint is not settles]
         part._put(variable, value)
+        part.given = part.constraints
         return part
 
     def _narrow_spans(self) -> None:
         for link in self.constraints:
             if link in self.ranges or link.value not in ((">",), (">=",)) or len(link.variables) != 1:
                 continue
-            (left, right), strict = link.args, link.value == (">",)
-            variable, end = (left, right) if left.variables else (right, left)
-            if variable.op != "var" or end.variables:
+            (variable,), is_open = link.variables, link.value == (">",)
+            rate, ends = slope(minus(*link.args), variable), solutions(link.args[0], link.args[1], variable)
+            if rate is None or rate.variables or len(ends) != 1:
                 continue
             with np.errstate(all="ignore"):
-                value, span = float(Floats({})(end)), self.spans[variable]
-            if not math.isfinite(value):
+                way, end = float(np.sign(Floats({})(rate))), float(Floats({})(ends[0]))
+            if not (abs(way) == 1 and math.isfinite(end)):
                 continue
             self.ranges.add(link)
             if variable.value.sort == "int":
-                inward = math.ceil if variable is left else math.floor
-                value, strict = (
-                    inward(value) + (strict and value.is_integer()) * (1.0 if variable is left else -1.0),
-                    False,
-                )
-            if variable is left and (value, strict) > (span.low, span.low_open):
-                span.low, span.low_open = value, strict
-            if variable is right and (-value, strict) > (-span.high, span.high_open):
-                span.high, span.high_open = value, strict
+                # An end such as 7/0.07 may come out a hair past the integer that it is.
+                end = float(round(end)) if abs(end - round(end)) <= 1e-15 * abs(end) else end
+                end, is_open = way * (math.floor(way * end) + 1 if is_open else math.ceil(way * end)) + 0.0, False
+            span = self.spans[variable]
+            if way > 0 and (end, is_open) > (span.low, span.low_open):
+                span.low, span.low_open = end, is_open
+            if way < 0 and (-end, is_open) > (-span.high, span.high_open):
+                span.high, span.high_open = end, is_open
 
     def _solve_an_equation(self) -> bool:
         choices = [

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import lru_cache, reduce
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from symbolic.terms import Term, apply, number, rewrite, subterms
 
@@ -154,7 +154,7 @@ def _untangle(left: Term, right: Term, unknown: Term) -> list[tuple[Term, Term]]
         if first.op == second.op and first.op in ("log", "log2", "exp", "sqrt"):
             return [(first.args[0], second.args[0])]
     atoms = (part for part in subterms(left) if unknown in part.variables and not part.loose)
-    for atom in (unknown, *(part for part in atoms if part.op in ("sqrt", "log", "log2", "exp", "abs"))):
+    for atom in (unknown, *islice((part for part in atoms if part.op in ("sqrt", "log", "log2", "exp", "abs")), 6)):
         ratio = _Ratios(atom, unknown).of(minus(left, right))
         if ratio is not None:
             return [(atom, root) for root in _polynomial_roots(ratio[0])]
@@ -172,7 +172,7 @@ def _polynomial_roots(polynomial: Polynomial) -> list[Term]:
     if len(polynomial) > 3:
         return []
     c, b, a = polynomial
-    root = apply("sqrt", minus(times(b, b), times(number(4), a, c)))
+    root = apply("sqrt", minus(times(b, b) if b.op == "num" else apply("pow", b, TWO), times(number(4), a, c)))
     return [over(minus(signed, b), times(TWO, a)) for signed in (root, negated(root))]
 
 
@@ -235,7 +235,7 @@ def slope(term: Term, unknown: Term) -> Term | None:
         return ONE if term is unknown else ZERO
     found = [slope(arg, unknown) for arg in term.args]
     slopes = [part for part in found if part is not None]
-    if len(slopes) < len(found):
+    if len(slopes) < len(found) or term.op == "sum":
         return None
     x, y = term.args[0], term.args[-1]
     match term.op:

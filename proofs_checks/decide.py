@@ -21,7 +21,7 @@ _REFUTER_STEPS_A_SECOND = 700_000
 _PROVER_STEPS_A_SECOND = 300
 _FIRST_LOOK = 15_000
 # Each turn: the share of the time that the prover gets, and the share that the refuter has had in all after it.
-_TURNS = ((0.05, 0.06), (0.65, 0.3))
+_TURNS = ((0.05, 0.07), (0.65, 0.3))
 _SHARE_AFTER_UNDEFINED = 0.06
 _DIGITS = (6, 12, 24, 48, 96)
 

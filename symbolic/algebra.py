@@ -217,7 +217,8 @@ def _declaration(symbol: Any, position: Position) -> tuple[Variable, list[Term]]
     lost = sorted(name for name, value in symbol.assumptions0.items() if understood.get(name) != value)
     if lost:
         raise InputError(
-            f"expected a real or integer symbol with at most a sign or a parity, but `{symbol}` assumes more: {', '.join(lost)}"
+            f"expected a real or integer symbol with at most a sign or a parity, but `{symbol}` also says "
+            f"whether it is {', '.join(lost)}"
         )
     facts = []
     if "nonzero" in known and not (symbol.is_positive or symbol.is_negative):

@@ -18,10 +18,12 @@ from numeric.margins import summands
 from numeric.region import Region
 from numeric.solving import negated, over, plus, solutions, times
 from proofs_checks.refute.constants import SIMPLEST, closed_forms, nearest_simple, written
+from proofs_checks.refute.landmarks import stationary
 from symbolic.claims import links
-from symbolic.terms import Term, apply, number, rewrite, substitute
+from symbolic.terms import Term, apply, number, relation, rewrite, substitute, subterms
 
 _TIGHT = 1e-9
+_TRANSCENDENTAL = ("exp", "log", "log2", "pow", "sin", "cos", "tan")
 _SIMPLEST_FLOATS = np.array([float(value) for value in SIMPLEST])
 
 
@@ -75,6 +77,8 @@ def _folded(term: Term) -> Term:
         if part.op in ("add", "mul"):
             flat = (inner for arg in args for inner in (arg.args if arg.op == part.op else (arg,)))
             return (plus if part.op == "add" else times)(*flat)
+        if part.op == "div" and args[1].op == "num" and args[1].value:
+            return rewrite(apply("mul", number(1 / args[1].value), args[0]), fold)
         if part.op == "pow" and args[1] is number(1):
             return args[0]
         if part.op == "exp" and args[0] is number(1):
@@ -119,18 +123,29 @@ def exact_points(region: Region, point: Mapping[Term, float], aim: Term, *, gues
     if not tight:
         return
     yield from _rational(base, point, (1e-6,))
+    # Where the sides touch, the root of their difference is a double one, and the slope has the plainer formula.
+    flat = [relation(mark.variable, "=", mark.place) for mark in stationary(base, substitute(aim, base.solved))]
+    yield from _rational(_on_links(base, point, [*flat, *tight]), point, (1e-14,))
     yield from _rational(_on_links(base, point, tight), point, (1e-14, 1e-6))
     if guess_forms:  # Where two sides only touch, the place is known to half the digits of a float.
         yield from _rational(base, point, (1e-3,))
-        guessed = base
-        for variable in base.free:
-            forms = (
-                closed_forms(point[variable], 1e-6) if nearest_simple(point[variable], 1e-6).denominator > 24 else ()
-            )
-            for place, form in enumerate(forms):
-                yield from _rational(base.where(variable, form), point, (1e-6,))
-                guessed = guessed if place else guessed.where(variable, form)
-        yield from _rational(guessed, point, (1e-6,))
+        guesses = _guessed_equations(base, point, substitute(aim, base.solved))
+        for equations in (*([guess] for guess in guesses), guesses):
+            yield from _rational(_on_links(base, point, equations), point, (1e-6,))
+
+
+def _guessed_equations(region: Region, point: Mapping[Term, float], aim: Term) -> list[Term]:
+    """Closed forms that a variable, or the argument of a function, seems to have at the point."""
+    floats = _floats(point)
+    arguments = (
+        part.args[0] for part in subterms(aim) if part.op in _TRANSCENDENTAL and part.variables and not part.loose
+    )
+    return [
+        relation(part, "=", form)
+        for part in list(dict.fromkeys((*region.free, *arguments)))[:12]
+        if math.isfinite(value := float(floats(part))) and nearest_simple(value, 1e-6).denominator > 24
+        for form in closed_forms(value, 1e-6)
+    ]
 
 
 def _rational(region: Region, point: Mapping[Term, float], tolerances: tuple[float, ...]) -> Iterator[Candidate]:
@@ -146,8 +161,8 @@ def _floats(point: Mapping[Term, float]) -> Floats:
 
 def _is_tight(link: Term, point: Mapping[Term, float]) -> bool:
     floats = _floats(point)
-    parts = [floats(term) if added else -floats(term) for added, term in summands(link)]
-    return bool(abs(sum(parts)) <= _TIGHT * (sum(map(abs, parts)) if len(parts) > 1 else 1))
+    parts = [float(floats(term)) * (1 if added else -1) for added, term in summands(link)]
+    return abs(sum(parts)) <= _TIGHT * (sum(abs(part) for part in parts) if len(parts) > 1 else 1)
 
 
 def _on_links(region: Region, point: Mapping[Term, float], tight: list[Term]) -> Region:

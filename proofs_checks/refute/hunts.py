@@ -11,7 +11,7 @@ import numpy as np
 from numeric.balls import MOST_TERMS
 from numeric.batch import Points
 from numeric.drawing import Drawing
-from numeric.margins import conjuncts, meets, may_meet
+from numeric.margins import conjuncts, may_meet, meets
 from numeric.region import Region
 from numeric.sampling import sample_region
 from numeric.solving import negated, over
@@ -20,7 +20,7 @@ from proofs_checks.refute.candidates import Candidate, exact_points, roughness
 from proofs_checks.refute.constants import SIMPLEST, nearest_simple
 from proofs_checks.refute.descent import Descent
 from proofs_checks.refute.judge import Judge
-from proofs_checks.refute.landmarks import Landmark, landmarks
+from proofs_checks.refute.landmarks import Landmark, face, landmarks
 from proofs_checks.refute.targets import Target
 from proofs_checks.refute.walk import Walk
 from symbolic.claims import links
@@ -119,17 +119,25 @@ class Hunt:
             self.closest += exact[:1] if region is self.region else ()
 
     def on_landmarks(self, how_many: int) -> Iterator[Candidate]:
-        """Draws on a face of the region, where up to three variables sit exactly on landmarks."""
-        for turn in range(how_many):
+        """Draws in which up to three variables sit exactly on landmarks."""
+        starts = self._starts(8)
+        for turn in range(how_many if starts else 0):
             region, marks = self.region, self.marks
+            start = starts[self.random.integers(len(starts))].free
             for _ in range(1 + turn % 3):
-                marks = [mark for mark in marks if mark.variable not in mark.place.variables]
                 if marks:
-                    region = region.where(*marks[self.random.integers(len(marks))])
+                    variable, place, link = marks[self.random.integers(len(marks))]
+                    region = region.where(variable, substitute(place, {variable: number(start[variable])}), link)
                     marks = landmarks(region, substitute(self.aim, region.solved))
                     self.effort.spend(100 * self.size)
             if region is not self.region:
                 yield from self.sampling(200, 6, region)
+
+    def on_a_face(self, share: float, decades: float) -> Iterator[Candidate]:
+        self._charge(32, 4)
+        region = face(self.region, sample_region(self.region, 32, self.random, rounds=1), self.random, share)
+        if region is not self.region:
+            yield from self.descending(decades, 25, region, islands=10)
 
     def on_a_line(self) -> Iterator[Candidate]:
         """Descent in one variable, the others being simple: a point of contact can then be recognised."""
@@ -166,7 +174,9 @@ class Hunt:
                 for variable in start.free:
                     span, rest = self.region.spans[variable], {x: v for x, v in start.free.items() if x is not variable}
                     for value in self._extremes(tower, span.low, span.high, variable):
-                        yield Candidate(rest, self.region.where(variable, value).solved)
+                        candidate = Candidate(rest, self.region.where(variable, value).solved)
+                        if not self.judge.outcome(candidate.values).ties:
+                            yield candidate
 
     @staticmethod
     def _extremes(tower: Term, low: float, high: float, variable: Term) -> Sequence[Term]:

@@ -12,6 +12,7 @@ from flint import arb
 from numeric.balls import Balls, Blurred, precision
 from numeric.errors import NoValue, Undefined
 from numeric.solving import is_whole
+from proofs_checks.kernel.enclosures import MAX_FACTORIAL
 from proofs_checks.refute.effort import Effort
 from symbolic.claims import Claim, Position, links
 from symbolic.terms import Term, apply
@@ -48,6 +49,7 @@ class Outcome(NamedTuple):
     ties: int = 0  # The equalities that were guessed, those of the hypotheses aside.
     link: Term | None = None
     gap: Undefined | None = None
+    beyond_kernel: bool = False
 
 
 class Judge:
@@ -89,6 +91,7 @@ class Judge:
         signs: dict[Term, int] = {}
         try:
             for variable, value in balls.values.items():
+                balls(variable)  # A formula for a solved variable may itself have no value here.
                 if variable.value.sort == "int" and not _is_integer(value, balls):
                     return Outcome("outside")
             for hypothesis in self.hypotheses:
@@ -114,7 +117,7 @@ class Judge:
                 except Blurred:
                     continue
                 if failed := next(_failures(part, signs), None):
-                    return Outcome("refuted", edges, balls.ties, failed)
+                    return Outcome("refuted", edges, balls.ties, failed, None, balls.largest_count > MAX_FACTORIAL)
                 balls.ties = ties
         if not all(link in signs for link in shown):
             raise Blurred

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from numeric.region import Region
 from numeric.sampling import sample_region
 from proofs_checks.refute.candidates import Candidate
-from proofs_checks.refute.constants import complexity
+from proofs_checks.refute.constants import complexity, log10
 from proofs_checks.refute.effort import Effort, OutOfTime
 from proofs_checks.refute.hunts import Hunt
 from proofs_checks.refute.judge import Failure, Judge, Outcome
@@ -25,6 +25,7 @@ from symbolic.terms import Term, number, relation
 Certify = Callable[[Claim, Mapping[str, Term], Any, float], "dict[str, Any] | None"]
 
 _DECADES = (9, 4, 30, 9, 150, 2)
+_MOST_RIVALS = 40
 _MOST_REFUSED_TIES = 6
 _STEPS_PER_REFUSAL = 100_000
 _TIME_TO_CERTIFY = 0.5  # Seconds past the deadline, so that a point found just in time is not lost.
@@ -57,15 +58,16 @@ class Refuter:
     def run(self, steps: float, deadline: float) -> Counterexample | None:
         """Go on until so many steps are spent in all. An undefined point is kept while a false one is looked for."""
         self.effort.deadline = deadline
+        declared = {variable.term for variable in self.claim.variables}
         with np.errstate(all="ignore"), suppress(OutOfTime):
             while self.effort.steps < steps and not (self.found and self.found.verdict == "refuted"):
                 search = next(self._searches, None)
                 if search is None:
                     break
                 self.effort.spend(100)
-                for candidate in search:
-                    if self._consider(candidate):
-                        break
+                candidates = (candidate.without_indices(declared) for candidate in search)
+                with suppress(RecursionError):  # Formulas put into formulas can outgrow the stack; other hunts remain.
+                    any(self._consider(candidate, candidates) for candidate in candidates)
         return self.found
 
     def _schedule(self) -> Iterator[Iterator[Candidate]]:
@@ -90,7 +92,13 @@ class Refuter:
             for hunt in false:
                 yield hunt.solving(200, decades)
             for hunt in false:
-                yield hunt.descending(decades, 30 if turn < 2 else 80)
+                yield hunt.on_a_face(0.6 if turn % 2 else 1, decades)
+                is_long = turn % 3 == 2  # Fewer islands for longer, to follow a narrow valley to its end.
+                yield (
+                    hunt.descending(decades, 240, islands=10)
+                    if is_long
+                    else hunt.descending(decades, 30 + 30 * (turn > 0))
+                )
             for hunt in gaps if turn % 4 == 0 and not self.found else ():
                 yield hunt.solving(60, decades, rounds=2)
             # There can be many of these, and most are hopeless: they take turns.
@@ -107,10 +115,8 @@ class Refuter:
                 if turn == 1:
                     yield hunt.towers()
 
-    def _consider(self, candidate: Candidate) -> bool:
+    def _consider(self, candidate: Candidate, rivals: Iterator[Candidate]) -> bool:
         """Whether it led to a better counterexample than was known."""
-        declared = {variable.term for variable in self.claim.variables}
-        candidate = candidate.without_indices(declared)
         if candidate.key in self._seen:
             return False
         self._seen.add(candidate.key)
@@ -119,7 +125,7 @@ class Refuter:
             return False
         if outcome.ties and not self._is_worth_a_try(candidate):
             return False
-        trail = simplified(candidate, outcome, self._judge)
+        trail = simplified(candidate, outcome, islice(rivals, _MOST_RIVALS), self._judge)
         for point in {point.key: point for point in (trail[0], trail[len(trail) // 2], trail[-1])}.values():
             if self._certified(point, outcome):
                 return True
@@ -130,7 +136,8 @@ class Refuter:
     def _is_worth_a_try(self, candidate: Candidate) -> bool:
         """Far from 1, two sides that no precision tells apart are seldom equal: think of tanh(10^6) and 1."""
         allowance = 8 * (_MOST_REFUSED_TIES - self._refused_ties)
-        return allowance > 0 and all(complexity(value) <= allowance for value in candidate.free.values())
+        sizes = (complexity(value) + abs(log10(value)) for value in candidate.free.values() if value)
+        return max(sizes, default=0) < allowance
 
     def _certified(self, point: Candidate, first: Outcome) -> bool:
         constants = point.constants()

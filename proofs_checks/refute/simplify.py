@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
@@ -19,17 +19,17 @@ from proofs_checks.refute.judge import Judge, Outcome
 from symbolic.terms import Term, subterms
 
 _EDGE_COST = 2.5
-_TIE_COST = 12
+_DOUBT_COST = 12  # Of a point that the kernel may fail to confirm.
 _IRRATIONAL_COST = 5
 _STEPS = 400_000
 _POWERS = (1, -1, 2, -2, 0.5, -0.5)
 
 
-def simplified(start: Candidate, outcome: Outcome, judge: Judge) -> list[Candidate]:
-    """Points with the same verdict, each simpler than the next; the last is `start`."""
+def simplified(start: Candidate, outcome: Outcome, rivals: Iterable[Candidate], judge: Judge) -> list[Candidate]:
+    """Points with the same verdict, each simpler than the next; the last is `start`. A rival may be a better start."""
     simplifier = _Simplifier(start, outcome, judge)
     with suppress(OutOfTime):
-        simplifier.run()
+        simplifier.run(rivals)
     return simplifier.trail[::-1]
 
 
@@ -45,6 +45,8 @@ def _simpler_values(value: Fraction, whole: bool) -> list[Fraction]:
             Fraction(math.floor(value)),
             value // 2 * Fraction(1),
         }
+        options |= {sign * Fraction(10) ** math.ceil(decades) + step for step in (1, -1) if whole}
+        options |= {rounded(value / part, 1) for part in (2, 3, 5)}
         options |= set(islice(convergents(value), 6))
         for digits in (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 48):
             options |= {rounded(value, digits, shift) for shift in (0, 1, -1)}
@@ -73,8 +75,13 @@ class _Simplifier:
         self.costs: dict[object, float] = {}
         self.trail = [start]
 
-    def run(self) -> None:
-        self.polish(self.trail[-1])
+    def run(self, rivals: Iterable[Candidate]) -> None:
+        self.polish(self.trail[0])
+        for rival in rivals:
+            if self.cost(self.trail[-1]) <= 3 * len(rival.values) or self.judge.effort.steps > self.stop - _STEPS / 2:
+                break
+            if rival.solved != self.trail[-1].solved or self.cost(rival) < self.cost(self.trail[-1]):
+                self.polish(rival)
         self.polish(self.released(self.trail[-1]))
         for turn in range(min(3, len(self.trail[-1].free))):
             if self.cost(self.trail[-1]) > 2 * len(self.trail[-1].free) > 2:
@@ -89,10 +96,11 @@ class _Simplifier:
             outcome = self.judge.outcome(point.values)
             self.costs[key] = math.inf
             if outcome.verdict == self.verdict:
+                self.judge.effort.spend(300 * len(point.solved))
                 solved = (
                     self.judge.precisely(point.values, lambda balls: _solved_cost(point, balls)) if point.solved else 0
                 )
-                penalty = _EDGE_COST * outcome.edges + _TIE_COST * bool(outcome.ties)
+                penalty = _EDGE_COST * outcome.edges + _DOUBT_COST * (bool(outcome.ties) + 3 * outcome.beyond_kernel)
                 self.costs[key] = sum(map(complexity, point.free.values())) + (solved or 0) + penalty
         return self.costs[key]
 
@@ -112,10 +120,13 @@ class _Simplifier:
 
     def released(self, point: Candidate) -> Candidate:
         """With rationals for the solved variables that do not have to be exactly where they are."""
-        for variable in list(point.solved):
+        for variable in 2 * list(point.solved):  # One that is released may leave room for another.
+            if variable not in point.solved:
+                continue
             value = self.judge.precisely(point.values, lambda balls: as_fraction(balls(variable)))  # noqa: B023
             rest = {other: term for other, term in point.solved.items() if other is not variable}
-            options = () if value is None else (value, *(rounded(value, 12, shift) for shift in (1, -1)))
+            options = [] if value is None else [value, *(rounded(value, n, k) for n in (3, 6, 12) for k in (1, -1))]
+            options = [x for x in options if x.denominator == 1 or variable.value.sort != "int"]
             freed = (Candidate({**point.free, variable: option}, rest) for option in options)
             loose = (other for other in freed if self.cost(other) < math.inf and complexity(other.free[variable]) < 100)
             point = next(loose, point)
@@ -127,9 +138,10 @@ class _Simplifier:
         for place, variable in enumerate(order[:-1]):
             value, whole = point.free[variable], variable.value.sort == "int"
             goals = [x for x in _simpler_values(value, whole) if x * value > 0 and complexity(x) < complexity(value)]
+            tens = [x for x in goals if log10(x).is_integer()]
             changes = (
                 {variable: goal, **others}
-                for goal in dict.fromkeys((*goals[:3], *goals[3:16:4]))
+                for goal in dict.fromkeys((*goals[:2], *tens[:4], *goals[2:16:5]))
                 for others in self._compensations(point.free, order[place + 1 :], value, goal)
             )
             point = next((other for other in map(point.moved, changes) if self.cost(other) < math.inf), point)
@@ -159,9 +171,13 @@ def _power(ratio: Fraction, power: float) -> Fraction:
 
 
 def _solved_cost(point: Candidate, balls: Balls) -> float:
-    total = 0.0
-    for term in point.solved.values():
-        value = balls(term)
-        exact = as_fraction(value) if isinstance(value, fmpq) else None
-        total += _IRRATIONAL_COST + sum(0.2 for _ in subterms(term)) if exact is None else complexity(exact)
-    return total
+    exact = {x: as_fraction(value) for x in point.solved if isinstance(value := balls(x), fmpq)}
+    irrational = [x for x in point.solved if x not in exact]
+    constants = point.constants() if irrational else {}
+    return sum(complexity(value or Fraction(0)) for value in exact.values()) + sum(
+        _IRRATIONAL_COST + _length(constants[x]) for x in irrational
+    )
+
+
+def _length(term: Term) -> float:
+    return sum(complexity(part.value) / 2 if part.op == "num" else 0.5 for part in subterms(term))

@@ -59,7 +59,8 @@ class Walk:
 
     def from_point(self, start: Candidate, moves: int, *, far: bool) -> Iterator[Candidate]:
         """Points that meet the aim. If `far`, most moves leap across decades; otherwise they home in."""
-        here, best = dict(start.free), self._fitness(start.free)
+        here = dict(start.free)
+        best = self._fitness(here)
         stride, velocity = 1e-7, dict.fromkeys(here, 0.0)
         stop = self.judge.effort.steps + 1500 * moves
         for _ in range(moves):
@@ -103,11 +104,11 @@ class Walk:
                 there[variable] = self._sorted(variable, value)
         # Whatever was tied to the variables that moved has to follow them.
         for mark in choose.sample(self.marks, min(len(self.marks), choose.choice((0, 1, 1, 2)))):
-            value = self.judge.precisely(there, partial(_place, mark.place, min(decades, _MOST_DIGITS)))
-            if value is not None:
+            place = self.judge.precisely(there, partial(_place, mark.place, min(decades, _MOST_DIGITS)))
+            if place is not None:
                 beside = choose.choice((0, 1, -1)) * _TEN ** -choose.choice((min(decades, _MOST_DIGITS), 1, 3))
                 shift = choose.choice((0, 0, 1, -1)) if mark.variable.value.sort == "int" else 0
-                there[mark.variable] = self._sorted(mark.variable, value * (1 + beside * (not shift)) + shift)
+                there[mark.variable] = self._sorted(mark.variable, place * (1 + beside * (not shift)) + shift)
         return there
 
     def _far_value(self, variable: Term, here: dict[Term, Fraction], scale: Fraction) -> Fraction:

@@ -127,7 +127,7 @@ class Typesetter:
             case "exp":
                 return Piece(r"\exp" + fenced("(", self._compact(args[0], inside), ")"), RAISED)
             case "min" | "max":
-                return Piece(f"\\{op}" + fenced(r"\{", self._listed(args, inside), r"\}"), ATOM)
+                return Piece(f"\\{op}" + fenced(r"\{", self._listed(args, inside), r"\}"), RAISED)
             case "factorial":
                 return Piece(f"{self.text(args[0], ATOM, inside)}!", RAISED)
             case "binomial":

@@ -6,7 +6,7 @@ import re
 from itertools import groupby
 
 from symbolic.claims import Claim, Definition, Variable
-from symbolic.latex.formulas import RELATIONS, SUM, Place, Typesetter, fenced
+from symbolic.latex.formulas import CHAIN, RELATIONS, SUM, Place, Typesetter, fenced
 from symbolic.latex.words import escape_text, script
 from symbolic.terms import Term, subterms
 
@@ -59,7 +59,12 @@ def _listed(phrases: list[str]) -> str:
 
 def _declarations(setter: Typesetter, variables: tuple[Variable, ...]) -> list[str]:
     groups = groupby(variables, lambda declared: _domain(setter, declared))
-    return [f"${', '.join(setter.text(v.term) for v in group)} {domain}${words}" for (domain, words), group in groups]
+    phrases = []
+    for (domain, words), group in groups:
+        names = [setter.text(declared.term) for declared in group]
+        comma = ", " if len(names) <= 3 else "$, $"  # A line cannot break at a comma inside a formula.
+        phrases.append(f"${comma.join(names)} {domain}${words}")
+    return phrases
 
 
 def _domain(setter: Typesetter, declared: Variable) -> tuple[str, str]:
@@ -93,8 +98,8 @@ def _rows(setter: Typesetter, formula: Term) -> list[str]:
         text = setter.text(formula)
         if _width(text) <= _LINE:
             return [f"&{text}"]
-        first, *others = (setter.text(part, SUM - 1) for part in formula.args)
-        return [f"&{first}", *(f"&\\quad\\text{{{formula.op}}}\\quad {part}" for part in others)]
+        first, *parts = (setter.text(part, CHAIN) for part in formula.args)
+        return [f"&{first}", *(f"&\\quad\\text{{{formula.op}}}\\quad {part}" for part in parts)]
     left, *others = (setter.summands(side) for side in formula.args)
     left_width = _width(" ".join(left))
     beside = left_width <= _LINE / 4 or all(left_width + _width(" ".join(side)) <= _LINE for side in others)

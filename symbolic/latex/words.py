@@ -43,7 +43,7 @@ def _escape(char: str) -> str:
         return char if char.isprintable() else " "
     if spelt_out(char) in _LETTERS:
         return f"${_LETTERS[spelt_out(char)]}$"
-    letter, *marks = unicodedata.normalize("NFD", char)
+    letter, *marks = list(unicodedata.normalize("NFD", char))
     if letter.isascii() and len(marks) == 1 and marks[0] in _TEXT_ACCENTS:
         return f"\\{_TEXT_ACCENTS[marks[0]]}{{{letter}}}"
     return f"[U+{ord(char):04X}]"

@@ -1,0 +1,89 @@
+import json
+import pickle
+from types import SimpleNamespace
+
+import pytest
+
+from proofs_checks import decide as deciding
+from proofs_checks.decide import decide
+from proofs_checks.kernel import check
+from symbolic.text import read, to_text
+
+SECONDS = 10
+
+
+def claim_of(text):
+    return read("claim c\n  " + text.replace("; ", "\n  ") + "\n", "c").claims[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("var x : real > 0; show log(x) <= x - 1", "proved"),
+        ("var x : real > 0; show log(x) <= x - 2", "refuted"),
+        ("show 2^10 <= 1000", "refuted"),
+        ("var x : real; show x/x = 1", "undefined"),
+        ("var x : real > 1; assume x < 0; show x = 5", "vacuous"),
+        ("var x : real >= 0; show log(x) <= 100", "refuted"),  # It is undefined at 0 too.
+    ],
+)
+def test_each_verdict_comes_with_a_certificate_that_travels(text, verdict):
+    claim = claim_of(text)
+    decision = pickle.loads(pickle.dumps(decide(claim, SECONDS)))
+    assert decision.verdict == verdict
+    assert check(claim, json.loads(json.dumps(decision.certificate))) == verdict
+    assert bool(decision.failure) == (verdict in ("refuted", "undefined"))
+
+
+def test_the_failure_is_the_false_link_with_its_line_and_values():
+    decision = decide(claim_of("var p : real in (0, 1); show 0 < p;   <= p^2;   <= 1"), SECONDS)
+    failure = decision.failure
+    assert (to_text(failure.link), failure.position.line) == ("p <= p^2", 4)
+    assert (to_text(decision.witness["p"]), failure.left, failure.right) == ("1/2", "0.5", "0.25")
+
+
+def test_close_sides_get_enough_digits_to_differ():
+    failure = decide(claim_of("show exp(10^(-20)) <= 1"), SECONDS).failure
+    assert (failure.left, failure.right) == ("1.00000000000000000001000", "1")
+
+
+def test_an_undefined_claim_names_the_term():
+    failure = decide(claim_of("var n : int >= 2; show sqrt(log(log(n))) >= 0"), SECONDS).failure
+    assert to_text(failure.term) == "sqrt(log(log(n)))"
+    assert "negative" in failure.reason
+
+
+def test_a_matrix_claim_is_unknown():
+    decision = decide(claim_of("var A : psd[2]; show trace(A) >= 0"), SECONDS)
+    assert decision.verdict == "unknown"
+    assert "matrices" in decision.tried
+
+
+def test_a_tower_costs_only_its_claim():
+    assert decide(claim_of("var x : real; show sin(9^9^9^9*x) <= 1/2 or x = x + 0"), 1).verdict in ("unknown", "proved")
+
+
+def test_the_prover_cannot_give_a_verdict_that_the_kernel_refuses(monkeypatch):
+    other = decide(claim_of("var x : real; show x^2 >= 0"), SECONDS).certificate
+    monkeypatch.setattr(deciding, "prove", lambda *_: SimpleNamespace(certificate=other, stuck="", admissible=True))
+    decision = decide(claim_of("var x : real; show x^4 >= 0"), SECONDS)
+    assert (decision.verdict, decision.certificate) == ("unknown", None)
+    assert "refused" in decision.tried
+
+
+def test_unknown_says_where_the_prover_was_stuck(monkeypatch):
+    monkeypatch.setattr(
+        deciding, "prove", lambda *_: SimpleNamespace(certificate=None, stuck="x >= 0", admissible=True)
+    )
+    decision = decide(claim_of("var x : real; show x^4 >= 0"), 1)
+    assert (decision.verdict, decision.stuck) == ("unknown", "x >= 0")
+    assert "points" in decision.tried
+
+
+def test_a_proof_without_an_admissible_point_carries_a_warning(monkeypatch):
+    claim = claim_of("var x : real; show x^2 >= 0")
+    sound = decide(claim, SECONDS)
+    attempt = SimpleNamespace(certificate=sound.certificate, stuck="", admissible=False)
+    monkeypatch.setattr(deciding, "prove", lambda *_: attempt)
+    assert not sound.warning
+    assert "vacuous" in decide(claim, SECONDS).warning
