@@ -1,0 +1,174 @@
+"""Best-first search over a graph of goals. Its budget is counted in steps, and the clock is only a backstop."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from proofs_checks.kernel.refusal import Refusal
+from proofs_checks.search import moves
+from proofs_checks.search.algebra import UNIT, AtomTable, Poly, TooLarge
+from proofs_checks.search.context import Context
+from proofs_checks.search.facts import Fact, Mismatch
+from proofs_checks.search.goals import Goal, Later, Move, Need, Option
+from proofs_checks.search.steps import Step
+from symbolic.claims import Claim
+
+PATIENCE = 0.7  # Doubling the work spent on a move counts against it as much as this cost would.
+MAX_DEPTH = 60
+
+
+class Exhausted(Exception):
+    """The steps or the time ran out."""
+
+
+class Search:
+    def __init__(self, steps: int, deadline: float, prove_lemma: Callable[[Claim, int], Step], lemmas_allowed: float = math.inf) -> None:
+        self.steps_left, self.deadline = steps, deadline
+        self.prove_lemma, self.lemmas_allowed = prove_lemma, lemmas_allowed
+        self.table = AtomTable()
+        self.random = np.random.default_rng(0)
+        self.nesting = 0  # How many searches are under way, each for a side condition of the last.
+        self.attempted: Goal | None = None  # The last goal that was set from outside.
+
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0 or time.monotonic() > self.deadline:
+            raise Exhausted
+
+    def solve(self, ctx: Context, poly: Poly, strict: bool, steps: float = math.inf) -> Fact | None:
+        outer, floor = self.nesting, self.steps_left - steps
+        self.nesting += 1
+        try:
+            goal, back = self._goal(Need(ctx, poly, strict))
+            if steps == math.inf:
+                self.attempted = goal
+            while not goal.fact and not goal.is_active and goal.value < math.inf and self.steps_left > floor:
+                self._advance(goal, 0)
+            return goal.fact and back(goal.fact)
+        except TooLarge:
+            return None
+        finally:
+            self.nesting = outer
+
+    def _goal(self, need: Need) -> tuple[Goal, Callable[[Fact], Fact]]:
+        ctx, given, strict = need
+        is_stale = ctx.is_stale(given)
+        whole = (ctx.normal(given.term).poly if is_stale else given).expanded
+        common = common_positive_factor(ctx, whole)
+        poly = (whole * common**-1).expanded
+
+        def back(fact: Fact) -> Fact:
+            if poly != whole:
+                [(monomial, c)] = common
+                factors = [sign.fact for sign in [ctx.sign(Poly.of(monomial))] if sign and monomial]
+                fact = ctx.combine(whole, [(c, [fact, *factors])], check=False)
+            if is_stale:
+                formula = Fact(given, fact.strict, fact.proof).formula
+                return Fact(given, fact.strict, ctx.proof_of(formula, fact))
+            return ctx.restate(given, fact)
+
+        if (poly, strict) not in ctx.goals:
+            goal = ctx.goals[poly, strict] = Goal(ctx, poly, strict)
+            goal.fact = ctx.evident(poly, strict)
+            if not ctx.points.count:
+                goal.value = min(goal.value, 8.0)
+            return goal, back
+        return ctx.goals[poly, strict], back
+
+    def _advance(self, goal: Goal, depth: int) -> None:
+        """Do one step of work somewhere under the goal."""
+        goal.is_active = True
+        goal.work += 1
+        try:
+            if goal.ctx.absurdity:
+                goal.fact = goal.ctx.from_absurdity(goal.poly, goal.ctx.absurdity)
+                return
+            if goal.options is None:
+                goal.options = []
+                self._discover(goal, Later(0, lambda: moves.for_goal(goal)))
+            elif (option := self._best(goal)) is None or depth > MAX_DEPTH:
+                self.spend(1)
+                goal.value += 2  # Every way on leads back to a goal above it.
+                return
+            elif isinstance(option.source, Later):
+                goal.options.remove(option)
+                self._discover(goal, option.source)
+            else:
+                option.work += 1
+                if unproved := [subgoal for subgoal, _ in option.subgoals if not subgoal.fact]:
+                    self._advance(min(unproved, key=lambda g: g.work - g.value), depth + 1)
+                self._settle(goal, option)
+            goal.value = min((self._value(goal, option) for option in goal.options), default=math.inf)
+        finally:
+            goal.is_active = False
+
+    def _value(self, goal: Goal, option: Option) -> float:
+        if isinstance(option.source, Later):
+            return option.source.cost + goal.difficulty
+        values = [subgoal.value for subgoal, _ in option.subgoals if not subgoal.fact]
+        if not values:
+            return 0.0
+        # The works add up, and the values are their logarithms.
+        top = max(values)
+        return option.source.cost + top + (0.5 * math.log2(sum(2 ** (v - top) for v in values)) if top < math.inf else 0)
+
+    def _best(self, goal: Goal) -> Option | None:
+        best, least = None, math.inf
+        for option in goal.options or ():
+            score = self._value(goal, option) + PATIENCE * math.log2(1 + option.work)
+            if score < least and not any(subgoal.is_active for subgoal, _ in option.subgoals):
+                best, least = option, score
+        return best
+
+    def _discover(self, goal: Goal, later: Later) -> None:
+        self.spend(1)
+        assert goal.options is not None
+        seen = {tuple(subgoal for subgoal, _ in option.subgoals) for option in goal.options}
+        try:
+            for source in later.find():
+                option = Option(source)
+                if isinstance(source, Move):
+                    option.subgoals = [self._goal(need) for need in source.needs]
+                    subgoals = tuple(subgoal for subgoal, _ in option.subgoals)
+                    if subgoals and (subgoals in seen or goal in subgoals):
+                        continue
+                    seen.add(subgoals)
+                goal.options.append(option)
+                self._settle(goal, option)
+                if goal.fact:
+                    return
+                if isinstance(source, Move) and source.is_forced and option in goal.options:
+                    goal.options = [option]
+                    return
+        except (TooLarge, Mismatch, Refusal):
+            pass  # Whatever else it would have found is given up.
+
+    def _settle(self, goal: Goal, option: Option) -> None:
+        if isinstance(option.source, Later) or not all(subgoal.fact for subgoal, _ in option.subgoals):
+            return
+        assert goal.options is not None
+        goal.options.remove(option)
+        try:
+            fact = option.source.finish([back(subgoal.fact) for subgoal, back in option.subgoals if subgoal.fact])
+            if fact.strict >= goal.strict:
+                goal.fact = goal.ctx.known.polys[goal.poly] = goal.ctx.restate(goal.poly, fact)
+                goal.options = [option]
+        except (TooLarge, Mismatch):
+            pass
+
+
+def common_positive_factor(ctx: Context, poly: Poly) -> Poly:
+    """Brackets that are under only some terms stay there: clearing them is a move of its own."""
+    if not poly:
+        return UNIT
+    rows = [dict(monomial) for monomial in poly.terms]
+    candidates = [
+        atom
+        for atom in poly.atoms
+        if all(atom in row for row in rows) or (atom.kind != "sum" and any(row.get(atom, 0) < 0 for row in rows))
+    ]
+    return poly.common_factor([atom for atom in candidates if (len(poly) > 1 and ctx.is_positive(atom))])

@@ -1,0 +1,44 @@
+"""What the search knows, each with a proof that is built only if it is needed."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from proofs_checks.search.algebra import Poly
+from proofs_checks.search.steps import Proof, Step, once
+from symbolic.terms import Term, apply
+
+
+class Mismatch(Exception):
+    """A move did not lead to the goal after all."""
+
+
+def sign_formula(poly: Poly, strict: bool) -> Term:
+    return apply(">" if strict else ">=", poly.term)
+
+
+class Fact:
+    """`poly > 0` or `poly >= 0`."""
+
+    __slots__ = ("poly", "proof", "strict")
+
+    def __init__(self, poly: Poly, strict: bool, build: Proof) -> None:
+        self.poly, self.strict, self.proof = poly, strict, once(build)
+
+    def __repr__(self) -> str:
+        return f"{self.poly!r} {'>' if self.strict else '>='} 0"
+
+    @property
+    def formula(self) -> Term:
+        return sign_formula(self.poly, self.strict)
+
+
+class Equal:
+    """A kernel term and its normal form. There is no step if the two multiply out to the same."""
+
+    def __init__(self, term: Term, poly: Poly, build: Callable[[], Step | None] = lambda: None) -> None:
+        self.term, self.poly, self._build = term, poly, build
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        step = self._build()
+        return [step] if step else []

@@ -1,0 +1,210 @@
+"""Taking in hypotheses: each becomes a fact in its simplest form, and an equation eliminates a variable if it can."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from proofs_checks.kernel.core import FALSE, ONE, ZERO, compare, is_integer
+from proofs_checks.search import signs
+from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, numeral, rational_gcd
+from proofs_checks.search.elaborate import added, derive, equation, subtracted
+from proofs_checks.search.facts import Equal, Fact, sign_formula
+from proofs_checks.search.lemmas import lemma
+from proofs_checks.search.steps import Proof, Step, antisymmetry, axiom, congruent, once, restated
+from symbolic.terms import Term, apply
+
+if TYPE_CHECKING:
+    from proofs_checks.search.context import Context
+
+FEW_POINTS = 24
+
+
+def learn(ctx: Context, premises: Sequence[tuple[Term, Proof]], is_sampled: bool = False) -> None:
+    """Add sign formulas to a context that is still being set up."""
+    ctx.premises += premises
+    before, known = ctx.points.count if ctx.parent and ctx.parent.parent else FEW_POINTS, set(ctx.facts)
+    for formula, proof in sorted(premises, key=lambda premise: premise[0].depth):
+        if formula.op == "=":
+            equate(ctx, ctx.normal(formula.args[0]), once(proof))
+        elif len((fact := ctx.fact_of(formula, proof)).poly.inside) <= 1 or not signs.is_termwise(ctx, fact):
+            _add(ctx, fact)
+    if not is_sampled and not ctx.absurdity and ctx.points.count < min(before, FEW_POINTS):
+        ctx.resample()
+        for fact in ctx.facts:
+            _narrow(ctx, fact)
+        ctx.forget_failures()
+    for fact in list(ctx.facts):
+        if fact in ctx.facts and not ctx.absurdity and (fact not in known or _has_factors(ctx, fact)):
+            _refine(ctx, fact)
+
+
+def _has_factors(ctx: Context, fact: Fact) -> bool:
+    return not fact.poly.is_settled or (len(fact.poly) > 1 and len(ctx.factored(fact.poly).atoms) > 1) or len(fact.poly.atoms) > len(fact.poly)
+
+
+def _narrow(ctx: Context, fact: Fact) -> None:
+    points = ctx.points
+    # Where the fact cannot be evaluated, the sampler's word stands.
+    keep = points.meets(fact.poly, fact.strict)
+    if not keep.all():
+        ctx.points = points.where(keep)
+
+
+def _add(ctx: Context, fact: Fact) -> None:
+    poly = fact.poly
+    if not poly.variables:
+        if opposite := ctx.evident(-poly, not fact.strict):
+            ctx.absurdity = once(ctx.contradiction(fact, opposite))
+            ctx.points = ctx.points.where(ctx.points.meets(-UNIT, True))
+        return
+    unit = rational_gcd(c for monomial, c in poly if monomial)
+    if unit != 1:
+        fact = ctx.combine(poly * (1 / unit), [(1 / unit, [fact])], check=False)
+    fact = _tightened(ctx, fact)
+    poly = fact.poly
+    if any(old.poly == poly and old.strict >= fact.strict for old in ctx.facts):
+        return
+    shape, constant = poly - Poly.constant(poly.terms.get((), 0)), poly.terms.get((), 0)
+    if any(old.poly.terms.get((), 0) < constant and (old.poly - shape).value is not None for old in ctx.facts):
+        return
+    ctx.facts = [old for old in ctx.facts if (old.poly - shape).value is None] + [fact]
+    _narrow(ctx, fact)
+    ctx.forget_failures()
+    for old in ctx.facts:
+        if (slack := (old.poly + poly).value) is not None and slack <= 0:
+            if slack < 0 or old.strict or fact.strict:
+                return _add(ctx, ctx.combine(Poly.constant(slack), [(1, [old]), (1, [fact])]))
+            ctx.facts = [other for other in ctx.facts if other not in (old, fact)]
+            zero = once(lambda old=old: antisymmetry(apply("=", poly.term), fact.proof(), old.proof()))  # type: ignore[misc]
+            return equate(ctx, Equal(poly.term, poly), zero)
+    if constant <= 0 and (atom := shape.as_atom or (-shape).as_atom):
+        signed = ctx.combine(shape, [(1, [fact])], constant=-constant, check=False)
+        signs.record(ctx, atom, signs.Sign(1 if shape.as_atom else -1, signed))
+    return None
+
+
+def _tightened(ctx: Context, fact: Fact) -> Fact:
+    """An integer that exceeds c is at least the next integer."""
+    constant = fact.poly.terms.get((), 0)
+    shape = fact.poly - Poly.constant(constant)
+    if not is_integer(shape.term) or (constant.denominator == 1 and not fact.strict):
+        return fact
+    least = shape + Poly.constant(-(-constant // 1) - 1)
+    above = ctx.combine(least + 1, [(1, [fact])], constant=(least + 1 - fact.poly).value, check=False)
+    return whole_gap(least, above)
+
+
+def whole_gap(poly: Poly, above: Fact) -> Fact:
+    """`poly >= 0` for an integer, from `poly + 1 > 0`."""
+    return Fact(poly, False, lambda: restated(sign_formula(poly, False), axiom("integer-gap", above.proof(), n=above.poly.term)))
+
+
+def _refine(ctx: Context, old: Fact) -> None:
+    fact = ctx.renormalised(old)
+    forms = list(_forms(ctx, fact))
+    if [form.poly for form in forms] != [old.poly]:
+        ctx.facts.remove(old)
+        for form in forms:
+            _add(ctx, form)
+
+
+def _forms(ctx: Context, fact: Fact) -> Iterator[Fact]:
+    """The fact without its factors of known sign, and the logarithm or exponential of it where that is simpler."""
+    if not fact.poly or not (product := ctx.factored(fact.poly)):
+        yield fact
+        return
+    [(monomial, _)] = product
+    signed = [(f, sign) for f in monomial if (sign := signs.of_monomial(ctx, (f,))) and sign.fact.strict]
+    if len(signed) == len(monomial) and monomial and product.terms[monomial] * _total(signed) > 0:
+        yield fact  # It may be what gave those signs.
+        return
+    divisor = Poly.of(tuple(f for f, _ in signed), _total(signed))
+    bare = ctx.combine((product * divisor**-1).expanded, [(1, [fact])], [sign.fact for _, sign in signed], check=False)
+    yield bare
+    if any(atom.kind == "sum" and exponent < 0 for (atom, exponent), _ in signed):
+        yield fact
+    above = Poly({m: c for m, c in bare.poly if c > 0})
+    below = above - bare.poly
+    suffix = "increasing" if bare.strict else "monotone"
+    if len(above) == len(below) == 1 and any(atom.kind == "exp" and atom.term.variables for atom in bare.poly.atoms):
+        yield from lemma(ctx, f"log-{suffix}", [bare], a=below, b=above)
+    elif all(not m or (len(m) == 1 and m[0][0].kind == "log" and m[0][1] == 1) for m in bare.poly.terms):
+        yield from lemma(ctx, f"exp-{suffix}", [bare], a=below, b=above)
+
+
+def _total(signed: list[tuple[tuple[Atom, object], signs.Sign]]) -> int:
+    return -1 if sum(sign.sign < 0 for _, sign in signed) % 2 else 1
+
+
+def equate(ctx: Context, equal: Equal, proof: Proof, unknown: Atom | None = None) -> None:
+    """Take in that `equal.term` is 0, solving for the `unknown` if one is given."""
+    poly = equal.poly.expanded
+    zero = once(lambda: derive(ctx, apply("=", poly.term), [*added(proof()), *subtracted(*equal.steps)]))
+    sides = [Fact(poly * s, False, lambda s=s: restated(sign_formula(poly * s, False), zero())) for s in (1, -1)]  # type: ignore[misc]
+    if not poly.variables:
+        for side in sides:
+            _add(ctx, side)
+        return
+    solved = _solved(ctx, poly, zero, unknown)
+    if solved is None:
+        bracket = ctx.table.bracket(poly)
+        solved = Equal(bracket.term, NOUGHT, zero)
+        ctx.rewrites[ctx.table.opposite(bracket).term] = Equal((-poly).term, NOUGHT, lambda: restated(apply("=", (-poly).term), zero()))
+    else:
+        sides = []
+    if solved.term.op == "var":
+        ctx.points = ctx.points.with_column(solved.term, ctx.points.floats(solved.poly))
+    for fact in [*ctx.facts, *sides]:
+        _narrow(ctx, fact)
+    ctx.rewrites[solved.term] = solved
+    ctx.normals = {term: e for term, e in ctx.normals.items() if not ctx.is_rewritten(e.poly) and term not in ctx.rewrites}
+    stale = [fact for fact in ctx.facts if any(atom.term is solved.term for atom in fact.poly.inside)]
+    ctx.facts = [fact for fact in ctx.facts if fact not in stale] + sides
+    ctx.forget_failures()
+    for fact in stale:
+        _add(ctx, ctx.renormalised(fact))
+
+
+def _solved(ctx: Context, poly: Poly, zero: Proof, unknown: Atom | None = None) -> Equal | None:
+    """A variable, and its value by the equation `poly = 0`."""
+    options = []
+    for atom in [unknown] if unknown else poly.atoms:
+        groups = poly.by_power(atom)
+        rest = groups.pop(0, NOUGHT)
+        if len(groups) == 1 and (atom.kind == "var" or (atom.kind in ("log", "exp") and len(poly.variables) == 1)):
+            [(exponent, factor)] = groups.items()
+            if atom not in rest.inside | factor.inside:
+                options.append((atom.kind != "var", is_integer(atom.term), exponent != 1, len(factor), -atom, exponent, factor, rest))
+    for *_, place, exponent, factor, rest in sorted(options, key=lambda option: option[:5]):
+        atom = next(atom for atom in poly.atoms if atom == -place)
+        inverse = ctx.normal(apply("pow", ctx.embedded(factor), numeral(-1)))
+        if not inverse.poly.is_settled or any(a.kind == "pow" for a in inverse.poly.atoms):
+            continue
+        value = ctx.cancelled(-rest * inverse.poly)
+        left = atom.power(exponent)
+
+        def isolated(left: Poly = left, value: Poly = value, weight: Poly = inverse.poly) -> Step:
+            return equation(ctx, left.term, value.term, (weight.term, zero()))
+
+        if atom.kind != "var":  # Undo the function, and solve that.
+            op = "exp" if atom.kind == "log" else "log"
+            if op == "log" and not ctx.shown(value, True):
+                continue
+            sides = apply(op, left.term), apply(op, value.term)
+            undone = ctx.normal(compare(sides[0], "=", sides[1]).args[0])
+            proof = once(lambda: derive(ctx, apply("=", undone.poly.expanded.term), [*added(congruent(*sides, isolated())), *subtracted(*undone.steps)]))  # noqa: B023
+            return _solved(ctx, undone.poly.expanded, proof) if all(a.kind == "var" or not a.term.variables for a in undone.poly.expanded.atoms) else None
+        if exponent == 1:
+            if not is_integer(atom.term) or is_integer(value.term) or not value.variables:
+                return Equal(atom.term, value, isolated)
+        elif not is_integer(atom.term) or not value:
+            roots = [ctx.normal(apply("pow", ctx.embedded(side), numeral(1 / exponent))) for side in (left, value)]
+            if roots[0].poly == atom.poly and roots[1].poly.is_settled:
+
+                def rooted(atom: Atom = atom, roots: list[Equal] = roots) -> Step:
+                    same = congruent(roots[0].term, roots[1].term, isolated())  # noqa: B023
+                    return equation(ctx, atom.term, roots[1].poly.term, *added(same, *roots[1].steps), *subtracted(*roots[0].steps))
+
+                return Equal(atom.term, roots[1].poly, rooted)
+    return None

@@ -1,0 +1,77 @@
+"""Using the kernel's axioms, and the lemmas of `lemmas.bounds`, at values from the prover's algebra.
+
+A lemma is not trusted. The search proves it, from those above it in the file, the first time that a certificate needs it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from proofs_checks import kernel
+from proofs_checks.kernel.core import meaning
+from proofs_checks.search.algebra import Atom, Poly
+from proofs_checks.search.facts import Equal, Fact
+from proofs_checks.search.steps import Proof, Step, instantiated, once, parts_of
+from symbolic.claims import Claim
+from symbolic.terms import Term, substitute
+from symbolic.text import read_file
+
+if TYPE_CHECKING:
+    from proofs_checks.search.context import Context
+
+_theorems: dict[str, Step] = {}
+
+
+@cache
+def statements() -> dict[str, tuple[int, Claim]]:
+    """Each with its place in the order of proof, which for an axiom is -1."""
+    axioms = read_file(Path(kernel.__file__).with_name("axioms.bounds")).claims
+    derived = read_file(Path(__file__).with_name("lemmas.bounds")).claims
+    return {claim.id: (-1, claim) for claim in axioms} | {claim.id: (i, claim) for i, claim in enumerate(derived)}
+
+
+def _conjuncts(formula: Term) -> list[Term]:
+    return [inner for part in formula.args for inner in _conjuncts(part)] if formula.op == "and" else [formula]
+
+
+def lemma_instance(ctx: Context, name: str, given: Sequence[Fact] = (), **values: Poly) -> Proof | None:
+    """A lemma at these values, if its hypotheses are given or quickly shown."""
+    place, claim = statements()[name]
+    if place >= ctx.search.lemmas_allowed:
+        return None
+    point = {variable.term: ctx.embedded(values[variable.name]) for variable in claim.variables}
+    premises: list[Proof] = []
+    for hypothesis in claim.hypotheses:
+        for formula in _conjuncts(substitute(meaning(hypothesis), point)):
+            poly, strict = ctx.normal(formula.args[0]).poly.expanded, formula.op == ">"
+            at_hand = (fact for fact in given if fact.strict >= strict and (fact.poly - poly).is_zero)
+            fact = next(at_hand, None) or ctx.shown(poly, strict)
+            if fact is None:
+                return None
+            premises.append(ctx.proof_of(formula, fact))
+
+    def build() -> Step:
+        if name not in _theorems:
+            _theorems[name] = Step("axiom", axiom=name) if place < 0 else ctx.search.prove_lemma(claim, place)
+        return instantiated(_theorems[name], [premise() for premise in premises], point)
+
+    return once(build)
+
+
+def lemma(ctx: Context, name: str, given: Sequence[Fact] = (), opaque: Atom | None = None, **values: Poly) -> list[Fact]:
+    """The same as facts, or none. `opaque` is an atom of the conclusion that is to be left as it is."""
+    instance = lemma_instance(ctx, name, given, **values)
+    if instance is None:
+        return []
+    if opaque is not None:
+        ctx.normals.setdefault(opaque.term, Equal(opaque.term, opaque.poly))
+    claim = statements()[name][1]
+    point = {variable.term: values[variable.name].term for variable in claim.variables}
+    facts = []
+    for number, formula in enumerate(_conjuncts(substitute(meaning(*claim.conclusions), point))):
+        proof = once(lambda number=number: parts_of(instance())[number])  # type: ignore[misc]
+        facts += [ctx.fact_of(formula, proof, sign) for sign in (1, -1)[: 1 + (formula.op == "=")]]
+    return facts

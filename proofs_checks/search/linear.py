@@ -1,0 +1,77 @@
+"""Exact non-negative solutions of linear equations. HiGHS picks the columns, and their weights are solved for exactly."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import flint
+import highspy
+import numpy as np
+from gmpy2 import mpq
+
+from proofs_checks.search.algebra import Rational
+
+Column = Mapping[Any, Rational]
+FLOAT_RANGE = 1e150
+
+
+@cache
+def _solver() -> Any:
+    solver = highspy.Highs()
+    for option, value in {"output_flag": False, "threads": 1, "presolve": "off", "small_matrix_value": 1e-12}.items():
+        solver.setOptionValue(option, value)
+    return solver
+
+
+def nonnegative_solution(columns: Sequence[Column], target: Column) -> list[Rational] | None:
+    rows: dict[Hashable, int] = {}
+    entries = [(rows.setdefault(key, len(rows)), j, c) for j, column in enumerate([*columns, target]) for key, c in column.items() if c]
+    if not all(1 / FLOAT_RANGE < abs(c) < FLOAT_RANGE for *_, c in entries):
+        return None
+    matrix = np.zeros((len(rows), len(columns) + 1))
+    for i, j, c in entries:
+        matrix[i, j] = c
+    support = _support(_balanced(matrix))
+    if support is None:
+        return None
+    exact = flint.fmpq_mat(len(rows), len(support) + 1)
+    places = {j: place for place, j in enumerate([*support, len(columns)])}
+    for i, j, c in entries:
+        if j in places:
+            exact[i, places[j]] = flint.fmpq(int(c.numerator), int(c.denominator))
+    reduced, rank = exact.rref()
+    weights = [mpq(0)] * len(columns)
+    for i in range(rank):
+        leading = next(place for place in range(len(support) + 1) if reduced[i, place])
+        value = reduced[i, len(support)]
+        if leading == len(support) or value < 0:
+            return None
+        weights[support[leading]] = mpq(int(value.p), int(value.q))
+    return weights
+
+
+def _balanced(matrix: Any) -> Any:
+    """Rows and columns scaled so that their entries are near 1: HiGHS takes a tiny entry for zero."""
+    present = matrix != 0
+    for axis in (1, 0, 1, 0):
+        logs = np.log(np.abs(np.where(present, matrix, 1)))
+        matrix = matrix / np.exp(logs.sum(axis=axis, keepdims=True) / present.sum(axis=axis, keepdims=True).clip(1))
+    return matrix
+
+
+def _support(matrix: Any) -> list[int] | None:
+    columns, target = matrix[:, :-1], matrix[:, -1]
+    height, width = columns.shape
+    across, down = np.nonzero(columns.T)
+    program = highspy.HighsLp()
+    program.num_row_, program.num_col_ = height, width
+    program.col_cost_, program.col_lower_, program.col_upper_ = np.ones(width), np.zeros(width), np.full(width, np.inf)
+    program.row_lower_ = program.row_upper_ = target
+    program.a_matrix_.start_ = np.searchsorted(across, np.arange(width + 1))
+    program.a_matrix_.index_, program.a_matrix_.value_ = down, columns[down, across]
+    solver = _solver()
+    solver.passModel(program)
+    solver.run()
+    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        return None
+    return [j for j, weight in enumerate(solver.getSolution().col_value) if weight > 0]

@@ -1,0 +1,27 @@
+"""The moves, one file for each family. A move whose subgoal fails at a sample point is never offered."""
+
+from collections.abc import Iterator
+
+from proofs_checks.search.goals import Goal, Later, Move
+from proofs_checks.search.moves import (
+    boxes,
+    close,
+    coefficients,
+    compare,
+    contradict,
+    factor,
+    induction,
+    partition,
+    pivot,
+    rename,
+    split,
+    weaken,
+)
+
+
+def for_goal(goal: Goal) -> Iterator[Move | Later]:
+    if not goal.ctx.points.count:
+        yield from contradict.in_void(goal)
+    yield from factor.moves(goal)
+    for family in (close, split, partition, coefficients, compare, weaken, pivot, induction, rename, boxes, contradict):
+        yield from family.moves(goal)

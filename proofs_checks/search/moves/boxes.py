@@ -1,0 +1,116 @@
+"""Goals in a few variables: bisect where their ranges are bounded, and cut off the tails where they are not."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from proofs_checks.kernel.enclosures import Enclosure
+from proofs_checks.search.algebra import Atom, Poly
+from proofs_checks.search.bisection import BITS, Bisection, TooManyBoxes, enclosed, limits, simplest_between
+from proofs_checks.search.context import Context
+from proofs_checks.search.estimates import estimates
+from proofs_checks.search.facts import Fact
+from proofs_checks.search.goals import Goal, Later, Move
+from proofs_checks.search.moves.pivot import slope_of
+from proofs_checks.search.moves.split import by_cases
+from proofs_checks.search.points import Floats, Points
+from proofs_checks.search.steps import Step, cut, restated
+
+MAX_VARIABLES = 3
+End = tuple[Fraction, Fact]
+
+
+def moves(goal: Goal) -> Iterator[Later]:
+    count = len(goal.poly.variables)
+    if 1 <= count <= MAX_VARIABLES and goal.ctx.points.count:
+        yield Later(-0.3 + 2.2 * (count - 1), lambda: _on_ranges(goal))
+
+
+def _end(ctx: Context, x: Atom, is_upper: bool) -> End | None:
+    """A rational bound on a variable."""
+    sign, values = 1 if is_upper else -1, []
+    for bound in estimates(ctx, x):
+        if bound.is_upper == is_upper and (ends := not bound.value.variables and enclosed(Enclosure(BITS, {}), bound.value.term)):
+            slack = abs(ends[1]) / 10**9 * (ends[0] != ends[1])
+            values.append(sign * simplest_between(*sorted((ends[is_upper], ends[is_upper] + sign * slack))))
+    seen = sign * ctx.points.floats(x.poly)
+    if not values and any(bound.is_upper == is_upper for bound in estimates(ctx, x)) and abs(most := np.nanmax(seen)) < 1e4:
+        values = [simplest_between(Fraction(most), Fraction(most + 0.02 * (most - np.nanmin(seen).clip(most - 50))))]
+    fact = values and ctx.shown((Poly.constant(min(values)) - x.poly * sign))
+    return (sign * min(values), fact) if fact else None
+
+
+def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
+    ends = {x: (_end(goal.ctx, x, False), _end(goal.ctx, x, True)) for x in goal.poly.variables}
+    bounded = {x: (low, high) for x, (low, high) in ends.items() if low and high}
+    is_discrete = any(atom.kind in ("series", "factorial", "binomial", "pow") for atom in goal.poly.inside)
+    if len(bounded) == len(ends) and not is_discrete:
+        yield from _bisected(goal, bounded, 16 if goal.ctx.search.nesting > 1 else 30, [(3.0, 150), (5.0, 1500)])
+    for x, (low, high) in bounded.items():
+        if x.term.value.sort == "int" and high[0] - low[0] <= 64:  # Few enough to try each.
+            middle = Poly.constant((low[0] + high[0]) // 2 + Fraction(1, 2))
+            yield Later(0.5, lambda x=x, middle=middle: by_cases(goal, x.poly - middle, -1.0, is_closed=True))  # type: ignore[misc]
+    if len(ends) == 1 and ("cut", *ends) not in goal.ctx.origins:
+        [(x, (low, high))] = ends.items()
+        for rank, point in enumerate(_cuts(goal, x, low and low[0], high and high[0])):
+            cost = 0.3 * rank
+            yield Later(1.5 + cost, lambda point=point, cost=cost: by_cases(goal, x.poly - Poly.constant(point), cost, is_closed=True))  # type: ignore[misc]
+
+
+def _bisected(goal: Goal, ranges: dict[Atom, tuple[End, End]], boxes: int, later: list[tuple[float, int]]) -> Iterator[Move | Later]:
+    box = {x.term: (low[0], high[0]) for x, (low, high) in ranges.items()}
+    try:
+        proof = Bisection(goal.ctx, goal.strict, boxes).prove(goal.poly.term, box)
+    except TooManyBoxes:
+        if later:
+            yield Later(later[0][0], lambda: _bisected(goal, ranges, later[0][1], later[1:]))
+        return
+
+    def build() -> Step:
+        assert proof is not None
+        given = [end[1].proof() for pair in ranges.values() for end in pair]
+        return cut(proof(), *(restated(limit, *given) for x, ends in box.items() for limit in limits(x, *ends)))
+
+    if proof:
+        yield Move("bisect", 0, [], lambda _: Fact(goal.poly, goal.strict, build))
+
+
+def _cuts(goal: Goal, x: Atom, low: Fraction | None, high: Fraction | None) -> list[Fraction]:
+    """Points beyond which the goal is easier: there it is true for reals, or monotone, or has one dominant term."""
+    found: list[Fraction] = []
+    if (low is None or low < 0) and (high is None or high > 0) and None in (low, high):
+        return [Fraction(0)]
+    steps = np.geomspace(1e-6, 1e24, 480)
+    tails = []  # The origin of each, its direction, and distances that run out along it.
+    if high is None or low is None:
+        tails.append((low, 1, steps[steps > 1e-2]) if low is not None else (high, -1, steps[steps > 1e-2]))
+    for end, direction in ((low, 1), (high, -1)):
+        at_end = Points({x.term: np.array([float(end)])}, 1).values(goal.poly).clear_sign if end is not None and abs(end) < 1e300 else [0]
+        if np.isnan(at_end[0]):
+            inward = (1 / steps)[steps > 1e-2]
+            tails.append((end, direction, inward[inward < (float(high - low) if high is not None and low is not None else np.inf)]))
+    for origin, direction, distances in tails:
+        assert origin is not None
+        distances = distances * max(1, abs(float(origin)) / 100 * (distances[-1] > 1))
+        points = Points({x.term: float(origin) + direction * distances}, len(distances))
+        for is_easy in _easy(goal, x, points):
+            hard = np.flatnonzero(~is_easy)
+            if len(hard) and hard[-1] < len(distances) - 40:
+                near, far = sorted(Fraction(distances[hard[-1] + k]) for k in (1, 4))
+                point = simplest_between(*sorted((origin + direction * near, origin + direction * far)))
+                found.append(-(-point // 1) - Fraction(1, 2) if x.term.value.sort == "int" else point)
+    return [point for point in dict.fromkeys(found) if (low is None or low < point) and (high is None or point < high)]
+
+
+def _easy(goal: Goal, x: Atom, points: Points) -> Iterator[Floats]:
+    holds = ~(points.values(goal.poly).clear_sign < 0)
+    yield holds
+    terms = points.terms(goal.poly)[0]
+    if (slope := slope_of(goal.ctx, goal.poly, x)) is not None:
+        signs = points.values(slope).clear_sign
+        last = next((sign for sign in signs[::-1] if abs(sign) == 1), 0)
+        yield holds & ~(signs == -last)
+    final = terms[:, np.isfinite(terms).all(axis=0)]
+    if final.size:
+        yield holds & ~(terms[final[:, -1].argmax()] < -1.5 * terms.clip(max=0).sum(axis=0))

@@ -1,0 +1,81 @@
+"""Change of variable: name a root, a reciprocal, or a product through which alone two variables act."""
+
+from collections.abc import Iterator
+
+from gmpy2 import mpq
+
+from proofs_checks.kernel.core import compare
+from proofs_checks.search import learning
+from proofs_checks.search.algebra import Atom, Monomial, Poly, raised, rational_gcd, times
+from proofs_checks.search.context import Context, as_constraint
+from proofs_checks.search.elaborate import added, derive
+from proofs_checks.search.estimates import estimates
+from proofs_checks.search.facts import Fact, sign_formula
+from proofs_checks.search.goals import Goal, Later, Move, Need
+from proofs_checks.search.steps import Step, assumed, restated
+from symbolic.terms import substitute
+
+
+def moves(goal: Goal) -> Iterator[Later]:
+    ctx, poly = goal.ctx, goal.poly
+    if not ctx.points.count or len(poly) > 40:
+        return
+    monomials = [m for part in (poly, *(arg for atom in sorted(poly.inside) for arg in atom.args)) for m in part.terms]
+    is_algebraic = all(atom.kind in ("var", "prime", "pi") or not atom.term.variables for atom in poly.inside)
+    for x in poly.variables if len(poly.variables) <= 2 else ():
+        unit = rational_gcd(e for m in monomials for atom, e in m if atom == x)
+        if ("rename", x) in ctx.origins or not unit or is_algebraic:
+            continue
+        if unit.denominator > 1 or (unit > 1 and ctx.licence(x, False)):
+            yield Later(1.5, lambda x=x, unit=unit: _renamed(goal, x, x.power(unit), 0.5))  # type: ignore[misc]
+        if ctx.licence(x, True):
+            yield Later(2.5, lambda x=x, unit=unit: _towards_infinity(goal, x, unit))  # type: ignore[misc]
+    if len(poly.variables) > 1 and not is_algebraic:
+        yield Later(0.8, lambda: _merged(goal))
+
+
+def _towards_infinity(goal: Goal, x: Atom, unit: object) -> Iterator[Move]:
+    if not any(bound.is_upper and not bound.value.variables for bound in estimates(goal.ctx, x)):
+        yield from _renamed(goal, x, x.power(-mpq(unit)), 1.2)
+
+
+def _merged(goal: Goal) -> Iterator[Move]:
+    ctx, poly = goal.ctx, goal.poly
+    products: list[Monomial] = []
+    for atom in sorted(poly.inside):
+        for arg in atom.args if atom.kind != "log" else ():
+            first, *others = [*arg.terms] or [()]
+            products += [times(other, raised(first, -1)) for other in others] if atom.kind == "sum" else arg.terms
+    for product in list(dict.fromkeys(tuple(f for f in m if f[0].kind == "var") for m in products))[:8]:
+        unsigned = [factor for factor in product if not ctx.is_positive(factor[0])]
+        if len(product) < 2 or len(unsigned) > 1:
+            continue
+        x, exponent = unsigned[0] if unsigned else min(product, key=lambda f: (f[0].term.value.sort == "int", abs(f[1]) != 1, -f[0]))
+        named = Poly.of(raised(product, 1 / mpq(exponent)))
+        trial = ctx.normal(substitute(poly.term, {x.term: (x.power(2) * named**-1).term})).poly
+        if len(trial.cleared[1].variables) < len(poly.variables):
+            yield from _renamed(goal, x, named, 0.1)
+
+
+def _renamed(goal: Goal, x: Atom, named: Poly, cost: float) -> Iterator[Move]:
+    ctx = goal.ctx
+    u = ctx.table.fresh("u")
+    definition = compare(u.term, "=", ctx.embedded(named))
+    inner = Context(ctx.search, ctx)
+    inner.points = ctx.points.with_column(u.term, ctx.points.floats(named))
+    inner.origins |= {("rename", u)}
+    inner.constraints.append(as_constraint(definition))
+    if sign := ctx.sign(named):
+        formula = sign_formula(u.poly * sign.sign, sign.fact.strict)
+        weight = Poly.constant(sign.sign).term
+        learning.learn(inner, [(formula, lambda: derive(inner, formula, [*added(sign.fact.proof()), (weight, assumed(definition))]))], True)
+    inner.premises.append((definition, lambda: assumed(definition)))
+    learning.equate(inner, inner.normal(definition.args[0]), lambda: assumed(definition), x)
+    learning.learn(inner, [], True)
+
+    def finish(facts: list[Fact]) -> Fact:
+        trivial = compare(named.term, "=", named.term)
+        return Fact(goal.poly, facts[0].strict, lambda: Step("instance", [facts[0].proof(), restated(trivial)], u.term, named.term))
+
+    if x.term in inner.rewrites:
+        yield Move("rename", cost, [Need(inner, goal.poly, goal.strict)], finish)

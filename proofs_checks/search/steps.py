@@ -1,0 +1,190 @@
+"""Kernel steps, remembered so that they can be written out as a certificate."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from proofs_checks.kernel.certificates import FORMAT, VERSION
+from proofs_checks.kernel.core import FALSE, MINUS_ONE, ONE, SIGNS, compare
+from proofs_checks.kernel.polynomials import constant_value
+from proofs_checks.kernel.refusal import Refusal
+from proofs_checks.kernel.rules import RULES, axioms
+from symbolic.claims import Claim
+from symbolic.terms import Term, apply, substitute
+from symbolic.text import claim_to_text, to_text
+
+
+class Step:
+    """One use of a rule, or with `axiom` a line of the kernel's table. The kernel accepts it at once, or raises."""
+
+    __slots__ = ("axiom", "premises", "rule", "terms", "theorem")
+
+    def __init__(self, rule: str, premises: Sequence["Step"] = (), *terms: Term, axiom: str = "") -> None:
+        self.rule, self.premises, self.terms, self.axiom = rule, premises, terms, axiom
+        self.theorem = axioms()[axiom] if axiom else RULES[rule]([step.theorem for step in premises], *terms)
+
+    @property
+    def formula(self) -> Term:
+        return self.theorem.conclusion
+
+
+Proof = Callable[[], Step]  # Steps are made only for the path that won.
+
+
+def once(build: Proof) -> Proof:
+    built: list[Step] = []
+
+    def proof() -> Step:
+        if not built:
+            built.append(build())
+        return built[0]
+
+    return proof
+
+
+def assumed(formula: Term) -> Step:
+    return Step("assume", (), formula)
+
+
+def matched(formula: Term, given: Sequence[Step]) -> Step | None:
+    """The formula, if each part of it is a given step up to multiplying out and adding a constant."""
+    for step in given:
+        if step.formula is formula:
+            return step
+    if formula.op == "and":
+        parts = [matched(part, given) for part in formula.args]
+        return None if None in parts else Step("both", [part for part in parts if part])
+    if formula.op == "or":
+        one = next(filter(None, (matched(part, given) for part in formula.args)), None)
+        return one and Step("either", [one], formula)
+    attempts: list[tuple[list[Step], list[Term]]] = [([], [])]
+    for step in given:
+        if step.formula.op in SIGNS:
+            attempts += [([step], [weight]) for weight in (ONE, MINUS_ONE)[: 1 + (step.formula.op == "=")]]
+    for premises, weights in attempts:
+        try:
+            return Step("combine", premises, formula, *weights)
+        except Refusal:
+            continue
+    return None
+
+
+def restated(formula: Term, *given: Step) -> Step:
+    step = matched(formula, given)
+    if step is None:
+        raise Refusal(f"nothing given shows {formula!r}")
+    return step
+
+
+def instantiated(general: Step, given: Sequence[Step], values: Mapping[Term, Term]) -> Step:
+    """A closed theorem at these values, with all its assumptions shown from the given steps."""
+    needed = sorted((substitute(formula, values) for formula in general.theorem.assumptions), key=_shape)
+    pairs = [term for pair in values.items() for term in pair]
+    return Step("instance", [general, *(restated(formula, *given) for formula in needed)], *pairs)
+
+
+def _shape(term: Term) -> tuple[str, int, int]:
+    return term.op, term.depth, len(term.args)
+
+
+_axiom_steps: dict[str, Step] = {}
+
+
+def axiom(name: str, *given: Step, **values: Term) -> Step:
+    if name not in _axiom_steps:
+        _axiom_steps[name] = Step("axiom", axiom=name)
+    general = _axiom_steps[name]
+    variables = general.formula.variables.union(*(formula.variables for formula in general.theorem.assumptions))
+    by_name = {term.value.name: term for term in variables}
+    return instantiated(general, given, {by_name[key]: value for key, value in values.items()})
+
+
+def cut(step: Step, *premises: Step) -> Step:
+    """The step, no longer assuming what the premises show."""
+    used = [premise for premise in premises if premise.formula in step.theorem.assumptions]
+    return Step("instance", [step, *used]) if used else step
+
+
+def parts_of(step: Step) -> list[Step]:
+    """The conjuncts of a step, at any depth."""
+    if step.formula.op != "and":
+        return [step]
+    return [inner for formula in step.formula.args for inner in parts_of(Step("part", [step], formula))]
+
+
+def by_cases(split: Step, branch: Callable[[int, Step], Step]) -> Step:
+    """`branch` gets the number of an alternative, and that alternative as an assumption."""
+    return Step("cases", [split, *(branch(place, assumed(case)) for place, case in enumerate(split.formula.args))])
+
+
+def by_sign(term: Term, branches: Sequence[tuple[Term, Step]], goal: Term) -> Step:
+    """Each branch is a sign of the term or its negative, and a step that shows the goal under it."""
+
+    def branch(_: int, case: Step) -> Step:
+        for formula, step in branches:
+            if holds := matched(formula, [case]):
+                return restated(goal, cut(step, holds))
+        raise Refusal("the cases leave out a sign")
+
+    return by_cases(axiom("trichotomy", a=term), branch)
+
+
+def contradiction(one: Step, other: Step) -> Step:
+    """`0 > 0`, from two facts about a term and its negative."""
+    if other.formula.op == "=":
+        one, other = other, one
+    opposed = constant_value(apply("add", one.formula.args[0], other.formula.args[0])) is not None
+    return Step("combine", [one, other], FALSE, ONE if opposed else MINUS_ONE, ONE)
+
+
+def antisymmetry(goal: Term, above: Step, below: Step) -> Step:
+    """The goal `t = 0`, from `t >= 0` and `-t >= 0`."""
+
+    def branch(place: int, case: Step) -> Step:
+        return case if place == 1 else Step("absurd", [contradiction(case, above if place else below)], goal)
+
+    return by_cases(axiom("trichotomy", a=goal.args[0]), branch)
+
+
+def congruent(left: Term, right: Term, *equations: Step) -> Step:
+    pairs = [(a, b) for a, b in zip(left.args, right.args, strict=True) if a is not b]
+    return Step("congruence", [restated(compare(a, "=", b), *equations) for a, b in pairs], left, right)
+
+
+def certificate(claim: Claim, verdict: str, witness: Mapping[str, Term], last: Step) -> dict[str, Any]:
+    """Plain data, with each term and step written once."""
+    term_rows: list[list[Any]] = []
+    term_places: dict[Term, int] = {}
+
+    def place_of(term: Term) -> int:
+        if term not in term_places:
+            if term.op == "num":
+                below = f"/{term.value.denominator:x}" if term.value.denominator > 1 else ""
+                row = ["num", f"{term.value.numerator:x}{below}"]
+            elif term.op == "var":
+                row = [term.value.sort, term.value.name]
+            else:
+                row = [term.op, term.value] if term.op == "index" else [term.op, *map(place_of, term.args)]
+            term_places[term] = len(term_rows)
+            term_rows.append(row)
+        return term_places[term]
+
+    step_rows: list[list[Any]] = []
+    step_places: dict[object, int] = {}  # By theorem, so that one proved twice is written once.
+    pending = [last]
+    while pending:
+        step = pending[-1]
+        missing = [] if step.theorem in step_places else [p for p in step.premises if p.theorem not in step_places]
+        pending += missing
+        if not missing and pending.pop().theorem not in step_places:
+            premises = [step_places[premise.theorem] for premise in step.premises]
+            step_places[step.theorem] = len(step_rows)
+            step_rows.append(["axiom", step.axiom] if step.axiom else [step.rule, premises, [*map(place_of, step.terms)]])
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "claim": claim_to_text(claim),
+        "verdict": verdict,
+        "witness": {name: to_text(value) for name, value in witness.items()},
+        "terms": term_rows,
+        "steps": step_rows[: step_places[last.theorem] + 1],
+    }

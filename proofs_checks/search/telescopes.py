@@ -1,0 +1,81 @@
+"""Guesses at closed forms that bound a sum. Each guess becomes a subgoal, for induction to prove."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from gmpy2 import mpq
+
+from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, is_counting, numeral
+from proofs_checks.search.estimates import Estimate, function_of, power_of
+from proofs_checks.search.facts import Fact, Mismatch
+from proofs_checks.search.goals import Need
+from symbolic.terms import Term, apply, at_index, substitute
+
+if TYPE_CHECKING:
+    from proofs_checks.search.context import Context
+
+
+def closed_forms(ctx: Context, atom: Atom) -> Iterator[Estimate]:
+    index, _ = atom.summand
+    low, high = atom.args
+
+    def at(term: Term, value: Poly) -> Poly:
+        return ctx.normal(substitute(term, {index.term: value.term})).poly
+
+    guesses = []
+    if (exact := _antidifference(ctx, atom)) is not None:
+        guesses.append(at(exact, high) - at(exact, low - 1))
+    elif (integral := _antiderivative(atom)) is not None:
+        first = ctx.normal(at_index(atom.term.args[0], low.term)).poly
+        # The first term, and for each later one the integral over a unit interval before, around or after it.
+        guesses += [first + at(integral, high + shift) - at(integral, low + shift) for shift in (0, mpq(1, 2), 1)]
+    for guess in guesses:
+        for is_upper in (True, False):
+            gap = ((guess - atom.poly) * (1 if is_upper else -1)).expanded
+            if guess.is_settled and ctx.points.allows(gap):
+                yield Estimate(atom.poly, is_upper, guess.expanded, False, lambda gap=gap: _met(ctx, gap), [Need(ctx, gap, False)])  # type: ignore[misc]
+
+
+def _met(ctx: Context, gap: Poly) -> Fact:
+    if fact := ctx.evident(gap):
+        return fact
+    raise Mismatch
+
+
+def _antidifference(ctx: Context, atom: Atom) -> Term | None:
+    """F with `F(i) - F(i - 1) = i^k * r^i`. It is a polynomial times r^i, found from the leading coefficient down."""
+    index, body = atom.summand
+    [(degree, growth)] = body.by_power(index).items()
+    rate = function_of(ctx, "log", growth).by_power(index) if all(a.kind == "exp" for a in growth.atoms) else {0: UNIT}
+    if not (degree == 0 or is_counting(degree)) or degree > 8 or set(rate) - {1} or any(index in r.inside for r in rate.values()):
+        return None
+    fall = function_of(ctx, "exp", -rate[1]) if rate else UNIT  # 1/r
+    remainder, total = index.power(degree), NOUGHT
+    for k in range(int(degree), -1, -1):
+        lead = remainder.by_power(index).get(k, NOUGHT)
+        c, n = (lead * power_of(ctx, -fall + 1, -1), k) if rate else (lead * mpq(1, k + 1), k + 1)
+        total = total + c * index.power(n)
+        remainder = remainder - c * (index.power(n) - fall * (index.poly - 1) ** n)
+    return apply("mul", total.term, growth.term)
+
+
+def _antiderivative(atom: Atom) -> Term | None:
+    """For a power or the logarithm of something linear in the index."""
+    index, body = atom.summand
+    [(monomial, _)] = body
+    if len(monomial) != 1:
+        return None
+    [(base, exponent)] = monomial
+    inner = (base.args[0] if base.kind == "log" else base.poly).expanded
+    groups = inner.by_power(index)
+    if set(groups) - {0} != {1} or any(index in group.inside for group in groups.values()):
+        return None
+    if base.kind == "log":
+        integral = apply("mul", inner.term, apply("add", base.term, numeral(-1))) if exponent == 1 else None
+    elif exponent == -1:
+        integral = apply("log", inner.term)
+    else:
+        integral = apply("mul", numeral(1 / (mpq(exponent) + 1)), apply("pow", inner.term, numeral(exponent + 1)))
+    return integral and apply("mul", integral, apply("pow", groups[1].term, numeral(-1)))
