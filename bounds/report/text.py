@@ -20,15 +20,17 @@ class Line(NamedTuple):
 
 
 def report(results: Sequence[Result]) -> Iterator[Line]:
-    ordered = sorted(results, key=lambda result: (_ORDER.index(result.verdict), not _is_detailed(result)))
-    for result, following in zip(ordered, [*ordered[1:], None], strict=True):
-        line = result.failure.line if result.failure else result.line
-        title = f' "{result.title}"' if result.title else ""
-        yield Line(f"{result.file}:{line}: {result.verdict}: {result.id}{title}", result.verdict)
-        # A run of claims with the same thing to say, such as that nothing was tried, says it once.
-        if following is not None and _is_plain_like(result, following):
-            continue
-        yield from _details(result)
+    # Claims with the same thing to say, such as that nothing was tried, say it once.
+    groups: dict[object, list[Result]] = {}
+    for result in sorted(results, key=lambda result: (_ORDER.index(result.verdict), not _is_detailed(result))):
+        groups.setdefault(id(result) if _is_detailed(result) else (result.verdict, result.tried), []).append(result)
+    for group in groups.values():
+        for result in group:
+            line = result.failure.line if result.failure else result.line
+            title = f' "{result.title}"' if result.title else ""
+            yield Line(f"{result.file}:{line}: {result.verdict}: {result.id}{title}", result.verdict)
+        for detail in _details(group[0]):
+            yield Line(f"{detail.text} (for each of these {len(group)})") if len(group) > 1 else detail
         yield Line()
     yield Line(summary(results))
 
@@ -50,11 +52,6 @@ def summary(results: Sequence[Result]) -> str:
 
 def _is_detailed(result: Result) -> bool:
     return bool(result.failure or result.stuck or result.warning)
-
-
-def _is_plain_like(result: Result, other: Result) -> bool:
-    is_alike = (result.verdict, result.tried) == (other.verdict, other.tried)
-    return is_alike and not _is_detailed(result) and not _is_detailed(other)
 
 
 def _details(result: Result) -> Iterator[Line]:
