@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -31,7 +32,8 @@ def confirmed_digits(term: Term, digits: int) -> str:
             return _confirm(term, digits, needed + spare)
         except (Refusal, Undefined) as failure:
             if spare == _BITS_BEFORE_ALGEBRA:  # No precision settles a tie, such as `ceil(log2(8))`.
-                term = _simplified(term)
+                with suppress(Refusal):
+                    term = _without_ties(term, needed + spare)
             elif spare >= _MOST_LOST_BITS:
                 if isinstance(failure, NoValue):
                     raise
@@ -39,13 +41,19 @@ def confirmed_digits(term: Term, digits: int) -> str:
         spare *= 4
 
 
-def _simplified(term: Term) -> Term:
+def _without_ties(term: Term, bits: int) -> Term:
+    """An equal term. Algebra turns `0*log(-1)` into 0, so it gets only what the kernel has seen to have a value."""
     from proofs_checks.search import simplified
 
     try:
-        return simplified(term)
+        enclose(term, bits)
     except Refusal:
-        return term
+        if term.op == "sum":
+            raise
+        term = Term(term.op, tuple(_without_ties(arg, bits) for arg in term.args), term.value)
+        evaluate(term, bits=bits)
+        enclose(term, bits)
+    return simplified(term)
 
 
 def _confirm(term: Term, digits: int, bits: int) -> str:

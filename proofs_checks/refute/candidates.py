@@ -74,31 +74,39 @@ def _folded(term: Term) -> Term:
         if isinstance(value, fmpq) and value.height_bits() < 4000:
             return number(as_fraction(value) or 0)
         args = [rewrite(arg, fold) for arg in part.args]
-        if part.op in ("add", "mul"):
-            flat = (inner for arg in args for inner in (arg.args if arg.op == part.op else (arg,)))
-            return (plus if part.op == "add" else times)(*flat)
-        if part.op == "div" and args[1].op == "num" and args[1].value:
-            return rewrite(apply("mul", number(1 / args[1].value), args[0]), fold)
+        if part.op == "add":
+            return plus(*(inner for arg in args for inner in (arg.args if arg.op == "add" else (arg,))))
         if part.op == "pow" and args[1] is number(1):
             return args[0]
         if part.op == "exp" and args[0] is number(1):
             return apply("e")
-        return over(*args) if part.op == "div" else negated(*args) if part.op == "neg" else Term(part.op, tuple(args))
+        rebuilt = Term(part.op, tuple(args))
+        return _one_fraction(rebuilt) if part.op in ("mul", "div", "neg") else rebuilt
 
     with precision(128):
         return rewrite(term, fold)
 
 
-def _tidied(term: Term) -> Term:
-    def tidy(part: Term, _: int) -> Term | None:
-        if part.op == "mul" and part.args[0].op == "num" and part.args[0].value.denominator > 1:
-            ratio = part.args[0].value
-            return apply(
-                "div", _tidied(times(number(ratio.numerator), *part.args[1:])), written(Fraction(ratio.denominator))
-            )
-        return written(part.value) if part.op == "num" else None
+def _one_fraction(term: Term) -> Term:
+    ratio, pending = Fraction(1), [(term, 1)]
+    factors: dict[int, list[Term]] = {1: [], -1: []}
+    while pending:
+        part, power = pending.pop(0)
+        if part.op in ("mul", "div", "neg"):
+            pending[:0] = [(arg, -power if part.op == "div" and k else power) for k, arg in enumerate(part.args)]
+            ratio *= -1 if part.op == "neg" else 1
+        elif part.op == "num" and part.value:
+            ratio *= part.value**power
+        elif part in factors[-power]:
+            factors[-power].remove(part)
+        else:
+            factors[power].append(part)
+    size = over(times(number(abs(ratio.numerator)), *factors[1]), times(number(ratio.denominator), *factors[-1]))
+    return negated(size) if ratio < 0 else size
 
-    return rewrite(term, tidy)
+
+def _tidied(term: Term) -> Term:
+    return rewrite(term, lambda part, _: written(part.value) if part.op == "num" else None)
 
 
 def roughness(points: Points, count: int) -> Array:

@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 from flint import arb
 
-from numeric.balls import Balls, Blurred, precision
+from numeric.balls import MOST_TERMS, Balls, Blurred, precision
 from numeric.errors import NoValue, Undefined
+from numeric.floats import as_float
+from numeric.margins import conjuncts, meets
 from numeric.solving import is_whole
+from numeric.wide import Wides
 from proofs_checks.kernel.enclosures import MAX_FACTORIAL
 from proofs_checks.refute.effort import Effort
 from symbolic.claims import Claim, Position, links
@@ -49,7 +53,7 @@ class Outcome(NamedTuple):
     ties: int = 0  # The equalities that were guessed, those of the hypotheses aside.
     link: Term | None = None
     gap: Undefined | None = None
-    beyond_kernel: bool = False
+    labour: float = 0  # What it takes the kernel to evaluate the claim here, as a share of its limits.
 
 
 class Judge:
@@ -79,6 +83,13 @@ class Judge:
                 self.effort.spend(40 + balls.operations * (3 + (bits + size) / 250 + (bits / 2000) ** 2), 1)
         return None
 
+    def plainly_holds(self, point: Mapping[Term, Fraction]) -> bool:
+        """A look in floats, which is far quicker than `outcome` where sums are long."""
+        wides = Wides({variable: np.array([as_float(value)]) for variable, value in point.items()}, MOST_TERMS)
+        goals = (part for conclusion in self.claim.conclusions for part in conjuncts(conclusion))
+        self.effort.spend(3000)
+        return all(np.all(meets(goal, wides, np.zeros(1, bool)) == 1) for goal in goals)
+
     def failure(self, outcome: Outcome) -> Failure:
         """The outcome's link and where it was written, without values."""
         goal = next(goal for goal in self.claim.goals if outcome.link in links(goal.formula))
@@ -107,7 +118,7 @@ class Judge:
                 for side in link.args:
                     balls(side)
             except Undefined as gap:
-                return Outcome("undefined", edges, balls.ties, link, gap)
+                return Outcome("undefined", edges, balls.ties, link, gap, _labour(balls))
         # One link that is false is enough, however hard the others are to tell.
         for conclusion in self.conclusions:
             for part in conclusion.args if conclusion.op == "and" else (conclusion,):
@@ -117,11 +128,15 @@ class Judge:
                 except Blurred:
                     continue
                 if failed := next(_failures(part, signs), None):
-                    return Outcome("refuted", edges, balls.ties, failed, None, balls.largest_count > MAX_FACTORIAL)
+                    return Outcome("refuted", edges, balls.ties, failed, labour=_labour(balls))
                 balls.ties = ties
         if not all(link in signs for link in shown):
             raise Blurred
         return Outcome("holds", edges)
+
+
+def _labour(balls: Balls) -> float:
+    return balls.summands / MOST_TERMS + (3 if balls.largest_count > MAX_FACTORIAL else 0)
 
 
 def _bits(value: Fraction) -> int:

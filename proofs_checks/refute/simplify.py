@@ -70,7 +70,8 @@ class _Simplifier:
     def __init__(self, start: Candidate, outcome: Outcome, judge: Judge) -> None:
         self.judge = judge
         self.verdict = outcome.verdict
-        self.stop = judge.effort.steps + _STEPS
+        self.has_long_sums = 0.02 < outcome.labour <= 2
+        self.stop = judge.effort.steps + _STEPS * (1 + self.has_long_sums)
         self.random = random.Random(0)
         self.costs: dict[object, float] = {}
         self.trail = [start]
@@ -93,14 +94,16 @@ class _Simplifier:
         if key not in self.costs:
             if self.judge.effort.steps > self.stop:
                 return math.inf
-            outcome = self.judge.outcome(point.values)
             self.costs[key] = math.inf
+            if self.has_long_sums and not point.solved and self.judge.plainly_holds(point.free):
+                return math.inf
+            outcome = self.judge.outcome(point.values)
             if outcome.verdict == self.verdict:
                 self.judge.effort.spend(300 * len(point.solved))
                 solved = (
                     self.judge.precisely(point.values, lambda balls: _solved_cost(point, balls)) if point.solved else 0
                 )
-                penalty = _EDGE_COST * outcome.edges + _DOUBT_COST * (bool(outcome.ties) + 3 * outcome.beyond_kernel)
+                penalty = _EDGE_COST * outcome.edges + _DOUBT_COST * (bool(outcome.ties) + outcome.labour)
                 self.costs[key] = sum(map(complexity, point.free.values())) + (solved or 0) + penalty
         return self.costs[key]
 

@@ -24,6 +24,7 @@ from symbolic.text import read_constant
         ("ceil(exp(10^(-200)))", 6, "2"),
         ("ceil(log(8)/log(2))", 6, "3"),
         ("sqrt(2)*sqrt(8) - 4", 6, "0"),
+        ("1 + sqrt(sqrt(2)*sqrt(8) - 4)", 6, "1"),
     ],
 )
 def test_digits(text, count, shown):
@@ -50,7 +51,7 @@ def test_no_digits(text, error, words):
         confirmed_digits(read_constant(text), 6)
 
 
-@pytest.mark.parametrize("text", ["1/(sqrt(2)*sqrt(8) - 4)", "tan(pi/2)"])
+@pytest.mark.parametrize("text", ["1/(sqrt(2)*sqrt(8) - 4)", "0/(sqrt(2)*sqrt(8) - 4)", "tan(pi/2)"])
 def test_a_pole_that_rounding_hides_gets_no_digits(text):
     with pytest.raises((Undefined, TooLarge)):
         confirmed_digits(read_constant(text), 6)
