@@ -39,6 +39,7 @@ class Context:
         self.indices: int = parent.indices if parent else 0
         self.premises: list[tuple[Term, Proof]] = []  # What it adds to its parent.
         self.origins: frozenset[object] = parent.origins if parent else frozenset()  # The moves that led here.
+        self.touched: frozenset[Term] = frozenset()  # The variables of its parent that it knows more of.
         self.licences: dict[Atom, list[Fact]] = {}
         self.power_sums: dict[tuple[Atom, Fraction, Fraction], Step] = {}
         self.normals: dict[Term, Equal] = {}
@@ -56,6 +57,7 @@ class Context:
     def assuming(self, *formulas: Term, points: Points | None = None, origin: object = None) -> Context:
         """A context with more hypotheses, each a sign formula. Its proofs assume them, and the caller discharges them."""
         if formulas not in self._children:
+            self.search.spend(1)
             child = Context(self.search, self)
             child.points = points or self.points
             child.origins |= {origin}

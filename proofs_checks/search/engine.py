@@ -57,7 +57,7 @@ class Search:
     def _goal(self, need: Need) -> tuple[Goal, Callable[[Fact], Fact]]:
         ctx, given, strict = need
         is_stale = ctx.is_stale(given)
-        whole = (ctx.normal(given.term).poly if is_stale else given).expanded
+        whole = ctx.cancelled(ctx.normal(given.term).poly if is_stale else given)
         common = common_positive_factor(ctx, whole)
         poly = (whole * common**-1).expanded
 

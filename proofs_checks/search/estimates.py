@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from gmpy2 import mpq
+
 from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Monomial, Poly, Rational, numeral
 from proofs_checks.search.facts import Fact, Mismatch
@@ -63,7 +65,7 @@ def from_fact(ctx: Context, fact: Fact, atom: Atom) -> Iterator[Estimate]:
     value = ctx.cancelled(-rest * power_of(ctx, sign.fact.poly, -1) * sign.sign)
     gap = ((atom.power(exponent) - value) * sign.sign).expanded
     bound = Estimate(atom.power(exponent), sign.sign < 0, value, fact.strict, cache(lambda: ctx.combine(gap, [(1, [fact])], [sign.fact])))
-    if root := of_power(ctx, bound, 1 / exponent, atom.poly) if exponent != 1 else bound:
+    if root := of_power(ctx, bound, 1 / mpq(exponent), atom.poly) if exponent != 1 else bound:
         yield root
 
 

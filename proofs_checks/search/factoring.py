@@ -41,7 +41,10 @@ def _irreducible_factors(poly: Poly) -> list[tuple[Poly, int]]:
             return [(poly, 1)]
     ring = flint.fmpz_mpoly_ctx.get(("x", len(units)), "lex")
     rows = {tuple(int(exponent_of(a, m) / unit) for a, unit in units.items()): int(c) for m, c in poly}
-    content, factors = ring.from_dict(rows).factor()
+    try:
+        content, factors = ring.from_dict(rows).factor()
+    except OverflowError:  # python-flint fails to sort factors that have large coefficients.
+        return [(poly, 1)]
 
     def monomial(degrees: tuple[int, ...]) -> Monomial:
         return tuple((a, unit * int(n)) for (a, unit), n in zip(units.items(), degrees, strict=True) if n)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from gmpy2 import mpq
+
 from proofs_checks.kernel.core import FALSE, ONE, ZERO, compare, is_integer
 from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, numeral, rational_gcd
@@ -23,6 +25,8 @@ FEW_POINTS = 24
 def learn(ctx: Context, premises: Sequence[tuple[Term, Proof]], is_sampled: bool = False) -> None:
     """Add sign formulas to a context that is still being set up."""
     ctx.premises += premises
+    old = ctx.parent.points.columns.keys() if ctx.parent else set()
+    ctx.touched = ctx.touched.union(*(formula.variables for formula, _ in premises if formula.variables <= old))
     before, known = ctx.points.count if ctx.parent and ctx.parent.parent else FEW_POINTS, set(ctx.facts)
     for formula, proof in sorted(premises, key=lambda premise: premise[0].depth):
         if formula.op == "=":
@@ -35,7 +39,8 @@ def learn(ctx: Context, premises: Sequence[tuple[Term, Proof]], is_sampled: bool
             _narrow(ctx, fact)
         ctx.forget_failures()
     for fact in list(ctx.facts):
-        if fact in ctx.facts and not ctx.absurdity and (fact not in known or _has_factors(ctx, fact)):
+        is_due = fact not in known or (ctx.touched & fact.poly.term.variables and _has_factors(ctx, fact))
+        if is_due and fact in ctx.facts and not ctx.absurdity:
             _refine(ctx, fact)
 
 
@@ -115,7 +120,11 @@ def _forms(ctx: Context, fact: Fact) -> Iterator[Fact]:
         yield fact
         return
     [(monomial, _)] = product
-    signed = [(f, sign) for f in monomial if (sign := signs.of_monomial(ctx, (f,))) and sign.fact.strict]
+    # The fact is about its largest factor whose sign changes without it; so no search is made for that one.
+    main = max((f for f in monomial if f[0].kind == "sum" and f[1] == 1), key=lambda f: len(f[0].args[0]), default=None)
+    is_alone = sum(atom.kind == "sum" and exponent >= 1 for atom, exponent in monomial) == 1
+    others = [f for f in monomial if not (is_alone and f == main and f[0].term.variables)]
+    signed = [(f, sign) for f in others if (sign := signs.of_monomial(ctx, (f,))) and sign.fact.strict]
     if len(signed) == len(monomial) and monomial and product.terms[monomial] * _total(signed) > 0:
         yield fact  # It may be what gave those signs.
         return
@@ -199,7 +208,7 @@ def _solved(ctx: Context, poly: Poly, zero: Proof, unknown: Atom | None = None) 
             if not is_integer(atom.term) or is_integer(value.term) or not value.variables:
                 return Equal(atom.term, value, isolated)
         elif not is_integer(atom.term) or not value:
-            roots = [ctx.normal(apply("pow", ctx.embedded(side), numeral(1 / exponent))) for side in (left, value)]
+            roots = [ctx.normal(apply("pow", ctx.embedded(side), numeral(1 / mpq(exponent)))) for side in (left, value)]
             if roots[0].poly == atom.poly and roots[1].poly.is_settled:
 
                 def rooted(atom: Atom = atom, roots: list[Equal] = roots) -> Step:

@@ -75,6 +75,7 @@ def _product(ctx: Context, term: Term) -> Equal:
 
 def _function(ctx: Context, term: Term) -> Equal:
     """First its arguments are made normal, by congruence, and then the function is applied to them."""
+    ctx.search.spend(0)
     args = [normal(ctx, arg) for arg in term.args]
     polys = [
         ctx.factored(arg.poly) if place == 0 and term.op in ("pow", "log") else ctx.cancelled(arg.poly)

@@ -58,6 +58,7 @@ class Points:
         self.atoms: dict[Atom, Values] = {}
         self._monomials: dict[Monomial, Values] = {(): Values(np.zeros(count), np.ones(count), np.zeros(count))}
         self._polys: dict[Poly, Values] = {}
+        self._monomial_signs: dict[Monomial, tuple[bool, bool]] = {}
         self._ranges: dict[Poly, tuple[bool, bool]] = {}
 
     def where(self, chosen: Flags | NDArray[np.int64]) -> Points:
@@ -108,6 +109,13 @@ class Points:
             sign = self.values(poly).clear_sign
             self._ranges[poly] = bool((sign < 0).any()), bool((sign > 0).any())
         return self._ranges[poly]
+
+    def has_sign(self, monomial: Monomial, sign: Rational) -> bool:
+        """Whether the monomial has the sign of this number at some point."""
+        if monomial not in self._monomial_signs:
+            clear = self._monomial(monomial).clear_sign
+            self._monomial_signs[monomial] = bool((clear < 0).any()), bool((clear > 0).any())
+        return self._monomial_signs[monomial][sign > 0]
 
     def allows(self, poly: Poly, strict: bool = False) -> bool:
         """Whether no point shows that `poly >= 0`, or `poly > 0`, is false."""

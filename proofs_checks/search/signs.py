@@ -222,6 +222,8 @@ def _termwise(ctx: Context, poly: Poly) -> tuple[list[Product], Rational] | None
     groups = poly.by_factors(set(poly.atoms).difference(closed)) if closed else None
     products: list[Product] = []
     constant = 0
+    if not groups and any(ctx.points.has_sign(monomial, -c) for monomial, c in poly):
+        return None
     for monomial, c in groups.items() if groups else poly:
         factors = []
         if groups:
@@ -293,7 +295,7 @@ def shown(ctx: Context, poly: Poly, strict: bool) -> Fact | None:
         return None
     fact = evident(ctx, poly, strict)
     nesting = ctx.search.nesting
-    if fact or not ctx.points.count or ctx.known.searched.get((poly, strict), MAX_NESTING) <= nesting:
+    if fact or not ctx.points.count or nesting >= MAX_NESTING or _has_failed(ctx, poly, strict):
         return fact
     ctx.known.searched[poly, strict] = nesting
     fact = ctx.search.solve(ctx, poly, strict, SHORT_SEARCH >> max(0, nesting - 1))
@@ -302,22 +304,33 @@ def shown(ctx: Context, poly: Poly, strict: bool) -> Fact | None:
     return fact
 
 
+def _has_failed(ctx: Context, poly: Poly, strict: bool) -> bool:
+    """Whether as long a search failed here, or in a context that knows as much of its variables."""
+    for context in ctx.lineage():
+        if context.known.searched.get((poly, strict), MAX_NESTING) <= ctx.search.nesting:
+            return True
+        if context.touched & poly.term.variables:
+            break
+    return False
+
+
 def strongest(ctx: Context, poly: Poly, search: bool = True) -> Fact | None:
     """`poly > 0` if that can be had, and otherwise `poly >= 0`."""
     if not ctx.points.allows(poly):
         return None
-    find = shown if search else evident
-    weak = find(ctx, poly, False)
-    return weak and (weak if weak.strict else find(ctx, poly, True) or weak)
+    if (weak := evident(ctx, poly, False)) or not search:
+        return weak and (weak if weak.strict else (shown if search and len(poly) == 1 else evident)(ctx, poly, True) or weak)
+    return shown(ctx, poly, True) or shown(ctx, poly, False)
 
 
 def sign_of(ctx: Context, poly: Poly, search: bool = True, split: bool = True) -> Sign | None:
     """With `split`, a single term gets its sign from those of its atoms."""
     if split and len(poly) == 1:
         [(monomial, c)] = poly
-        if (sign := of_monomial(ctx, monomial)) and (sign.fact.strict or len(monomial) == 1):
+        if sign := of_monomial(ctx, monomial):
             total = sign.sign if c > 0 else -sign.sign
             return Sign(total, ctx.combine(poly * total, [(abs(c), [sign.fact])], check=False))
+        search = search and len(monomial) > 1
     for sign_tried in (1, -1):
         if fact := strongest(ctx, poly * sign_tried, search):
             return Sign(sign_tried, fact)
@@ -326,4 +339,8 @@ def sign_of(ctx: Context, poly: Poly, search: bool = True, split: bool = True) -
 
 def is_termwise(ctx: Context, fact: Fact) -> bool:
     """Whether a fact says no more than the signs of its atoms do."""
-    return _with_facts(ctx, fact.poly, fact.strict, 0) is not None
+    outer, ctx.search.nesting = ctx.search.nesting, MAX_NESTING
+    try:
+        return _with_facts(ctx, fact.poly, fact.strict, 0) is not None
+    finally:
+        ctx.search.nesting = outer

@@ -20,7 +20,7 @@ def moves(goal: Goal) -> Iterator[Later]:
     if len(poly) > MAX_TERMS:
         return
 
-    def using(cost: float, bounds: Iterator[Estimate] | list[Estimate]) -> Iterator[Move]:
+    def using(cost: float, bounds: Iterator[Estimate] | list[Estimate]) -> Iterator[Move | Later]:
         return (move for bound in bounds for move in applied(goal, bound, cost))
 
     for atom in sorted(poly.inside):
@@ -41,7 +41,7 @@ def moves(goal: Goal) -> Iterator[Later]:
         yield Later(0.5, lambda: _root_bounds(goal))
 
 
-def applied(goal: Goal, leaf: Estimate, cost: float) -> Iterator[Move]:
+def applied(goal: Goal, leaf: Estimate, cost: float, together: bool = False) -> Iterator[Move | Later]:
     """Everywhere that it helps, or in one kind of term; and after dividing by any power of the atom that occurs."""
     ctx, poly = goal.ctx, goal.poly
     target = leaf.subject.as_atom
@@ -52,10 +52,11 @@ def applied(goal: Goal, leaf: Estimate, cost: float) -> Iterator[Move]:
         whole = poly * target.power(-exponent)
         groups = whole.by_factors(atom for atom in whole.atoms if target in atom.inside)
         parts = [Poly.of(monomial) * factor for monomial, factor in groups.items() if monomial]
-        is_mixed = any(len(factor) > 1 for monomial, factor in groups.items() if monomial)
-        variants = [(whole, False, 0.0)] + [(whole, True, 0.0)] * is_mixed
-        variants += [(part, True, 0.4) for part in parts] if 1 < len(parts) <= 4 and not exponent else []
-        for part, together, extra in variants:
+        mixed = [factor for monomial, factor in groups.items() if monomial and len(factor) > 1]
+        if not together and not exponent and any(_has_hidden_sign(ctx, factor) for factor in mixed):
+            yield Later(0.5, lambda: applied(goal, leaf, cost, together=True))
+        variants = [(whole, 0.0)] + ([(part, 0.4) for part in parts] if 1 < len(parts) <= 4 and not exponent else [])
+        for part, extra in variants:
             bound = of_poly(ctx, part, False, leaf, together)
             if bound is None or scale is None:
                 continue
@@ -68,6 +69,11 @@ def applied(goal: Goal, leaf: Estimate, cost: float) -> Iterator[Move]:
 
             if ctx.points.allows(rest, strict):
                 yield Move("bound", cost + extra, [goal.need(rest, strict), *leaf.needs], finish)
+
+
+def _has_hidden_sign(ctx: Context, poly: Poly) -> bool:
+    """Whether it keeps one sign at the sample points although its terms do not."""
+    return not all(ctx.points.signs(poly)) and all(any(ctx.points.has_sign(m, c * s) for m, c in poly) for s in (1, -1))
 
 
 def _fewer_summands(ctx: Context, atom: Atom) -> Iterator[Estimate]:
