@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,7 +20,7 @@ __all__ = ["Decision", "Failure", "decide"]
 
 _REFUTER_STEPS_A_SECOND = 700_000
 _PROVER_STEPS_A_SECOND = 300
-_FIRST_LOOK = 15_000
+_FIRST_LOOK = 20_000
 # Each turn: the share of the time that the prover gets, and the share that the refuter has had in all after it.
 _TURNS = ((0.05, 0.07), (0.65, 0.3))
 _SHARE_AFTER_UNDEFINED = 0.06
@@ -72,7 +73,8 @@ def _decide(claim: Claim, seconds: float, started: float) -> Decision:
         found = refuter.run(refuter_steps * refuter_share, deadline)
     if found:
         found = refuter.run(refuter.effort.steps + refuter_steps * _SHARE_AFTER_UNDEFINED, deadline) or found
-        return Decision(check(claim, found.certificate), found.certificate, found.witness, _with_sides(claim, found))
+        verdict = check(claim, found.certificate)
+        return Decision(verdict, found.certificate, found.witness, _with_sides(claim, found, started + 0.8 * seconds))
     tried = f"the prover, for up to {prover_steps:,} steps, and {refuter.effort.points:,} points for a counterexample"
     if refuter.uncertified is not None:
         point = ", ".join(f"{name} = {to_text(value)}" for name, value in refuter.uncertified.items())
@@ -80,20 +82,26 @@ def _decide(claim: Claim, seconds: float, started: float) -> Decision:
     return Decision("unknown", stuck=stuck, tried=tried)
 
 
-def _with_sides(claim: Claim, found: Counterexample) -> Failure:
-    """With the sides of a false link, to enough digits to tell them apart if any number up to the limit does."""
+def _with_sides(claim: Claim, found: Counterexample, deadline: float) -> Failure:
+    """With the sides of a false link, to enough digits to tell them apart. The verdict is not put at risk for them."""
     failure = found.failure
     if found.verdict != "refuted":
         return failure
     point = {declared.term: found.witness[declared.name] for declared in claim.variables}
     sides = [substitute(side, point) for side in failure.link.args]
     for digits in _DIGITS:
+        if time.monotonic() > deadline:
+            break
         try:
             left, right = (confirmed_digits(side, digits) for side in sides)
         except NoValue:
             break
-        if digits == _DIGITS[0] or left.rstrip("0.") != right.rstrip("0."):
+        if _without_zeros(left) != _without_zeros(right):
+            return replace(failure, left=left, right=right)
+        if not failure.left:
             failure = replace(failure, left=left, right=right)
-        if left.rstrip("0.") != right.rstrip("0."):
-            break
     return failure
+
+
+def _without_zeros(digits: str) -> str:
+    return re.sub(r"\.?0*(?=e|$)", "", digits, count=1) if "." in digits else digits

@@ -8,7 +8,6 @@ from functools import cached_property
 
 import numpy as np
 
-from numeric.balls import MOST_TERMS
 from numeric.batch import Points
 from numeric.drawing import Drawing
 from numeric.margins import conjuncts, may_meet, meets
@@ -148,10 +147,14 @@ class Hunt:
                 region = region if variable is moving else region.where(variable, number(value))
             yield from self.descending(3, 30, region, islands=5)
 
-    def with_long_sums(self) -> Iterator[Candidate]:
+    def with_long_sums(self, longest: int, generations: int) -> Iterator[Candidate]:
+        """The other searches give up on a sum of more than a few hundred terms. With no generations, it only draws."""
         if self.has_sums:
-            region = Region(self.region.variables, self.region.given, MOST_TERMS)
-            yield from self.descending(3, 8, region, islands=5, island_size=8)
+            region = Region(self.region.variables, self.region.given, longest)
+            if generations:
+                yield from self.descending(math.log10(longest) / 1.5, generations, region, islands=5, island_size=12)
+            else:
+                yield from self.sampling(200, 3, region)
 
     def walking(self, moves: int) -> Iterator[Candidate]:
         """Exact arithmetic takes over: near where a descent lost its sight, and far beyond the range of floats."""

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from numeric.balls import MOST_TERMS
 from numeric.region import Region
 from numeric.sampling import sample_region
 from proofs_checks.refute.candidates import Candidate
@@ -84,9 +85,9 @@ class Refuter:
         points = sample_region(base, 600, random)
         # Any point will do for a goal with a constant part that has no value.
         anywhere = Hunt(Target("undefined", relation(number(1), ">", number(0))), base, self._judge, random)
-        for hunt in (*false, anywhere, *gaps):
-            if not hunt.target.setting:
-                yield hunt.among(base, points, 2 * (hunt in false))
+        yield (candidate for hunt in false for candidate in hunt.among(base, points, 2))
+        yield (candidate for hunt in false for candidate in hunt.with_long_sums(MOST_TERMS, 0))
+        yield from (hunt.among(base, points, 0) for hunt in (anywhere, *gaps) if not hunt.target.setting)
         for turn in count():
             decades = _DECADES[turn % len(_DECADES)]
             for hunt in false:
@@ -108,8 +109,7 @@ class Refuter:
                 if hunt not in false:
                     yield hunt.descending(decades, 30)
                 yield hunt.walking(100)
-                if turn % 3 == 0:
-                    yield hunt.with_long_sums()
+                yield hunt.with_long_sums(MOST_TERMS, 6) if turn % 3 == 1 else hunt.with_long_sums(2500, 20)
                 if hunt.ties_count:
                     yield hunt.on_a_line()
                 if turn == 1:

@@ -103,7 +103,10 @@ class Walk:
             if not value or abs(log10(value)) <= _MOST_DECADES:
                 there[variable] = self._sorted(variable, value)
         # Whatever was tied to the variables that moved has to follow them.
-        for mark in choose.sample(self.marks, min(len(self.marks), choose.choice((0, 1, 1, 2)))):
+        moved = {variable for variable in here if there[variable] != here[variable]}
+        followers = [mark for mark in self.marks if mark.variable not in moved and mark.place.variables & moved]
+        marks = followers if followers and choose.random() < 0.7 else self.marks
+        for mark in choose.sample(marks, min(len(marks), choose.choice((0, 1, 1, 2)))):
             place = self.judge.precisely(there, partial(_place, mark.place, min(decades, _MOST_DIGITS)))
             if place is not None:
                 beside = choose.choice((0, 1, -1)) * _TEN ** -choose.choice((min(decades, _MOST_DIGITS), 1, 3))
