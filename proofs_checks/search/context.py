@@ -38,7 +38,10 @@ class Context:
         self.absurdity: Proof | None = parent.absurdity if parent else None
         self.indices: int = parent.indices if parent else 0
         self.premises: list[tuple[Term, Proof]] = []  # What it adds to its parent.
+        self.idle: set[Term] = set()  # The premises that followed from the others.
         self.origins: frozenset[object] = parent.origins if parent else frozenset()  # The moves that led here.
+        self.least_points = 1  # With fewer, samples say too little to be worth a search for a side condition.
+        self.opened: frozenset[Atom] = parent.opened if parent else frozenset()  # Facts about these need no split.
         self.touched: frozenset[Term] = frozenset()  # The variables of its parent that it knows more of.
         self.licences: dict[Atom, list[Fact]] = {}
         self.power_sums: dict[tuple[Atom, Fraction, Fraction], Step] = {}

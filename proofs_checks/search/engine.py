@@ -32,6 +32,7 @@ class Search:
         self.table = AtomTable()
         self.random = np.random.default_rng(0)
         self.nesting = 0  # How many searches are under way, each for a side condition of the last.
+        self.under_way: set[str] = set()
         self.attempted: Goal | None = None  # The last goal that was set from outside.
 
     def spend(self, steps: int) -> None:
@@ -75,7 +76,7 @@ class Search:
             goal = ctx.goals[poly, strict] = Goal(ctx, poly, strict)
             goal.fact = ctx.evident(poly, strict)
             if not ctx.points.count:
-                goal.value = min(goal.value, 8.0)
+                goal.value = min(goal.value, 11.0)
             return goal, back
         return ctx.goals[poly, strict], back
 
@@ -102,7 +103,8 @@ class Search:
                 if unproved := [subgoal for subgoal, _ in option.subgoals if not subgoal.fact]:
                     self._advance(min(unproved, key=lambda g: g.work - g.value), depth + 1)
                 self._settle(goal, option)
-            goal.value = min((self._value(goal, option) for option in goal.options), default=math.inf)
+            onward = [self._value(goal, option) for option in goal.options if not _is_circular(option)]
+            goal.value = min(onward, default=goal.value + 2 if goal.options else math.inf)
         finally:
             goal.is_active = False
 
@@ -120,7 +122,7 @@ class Search:
         best, least = None, math.inf
         for option in goal.options or ():
             score = self._value(goal, option) + PATIENCE * math.log2(1 + option.work)
-            if score < least and not any(subgoal.is_active for subgoal, _ in option.subgoals):
+            if score < least and not _is_circular(option):
                 best, least = option, score
         return best
 
@@ -159,6 +161,10 @@ class Search:
                 goal.options = [option]
         except (TooLarge, Mismatch):
             pass
+
+
+def _is_circular(option: Option) -> bool:
+    return any(subgoal.is_active for subgoal, _ in option.subgoals)
 
 
 def common_positive_factor(ctx: Context, poly: Poly) -> Poly:

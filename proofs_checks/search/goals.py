@@ -13,6 +13,7 @@ from proofs_checks.search.facts import Fact
 if TYPE_CHECKING:
     from proofs_checks.search.context import Context, Product
 
+SLOPE = 4.0
 _WEIGHTS = {"var": 3.0, "prime": 0.3, "pi": 0.3, "sum": 1.0, "log": 2.0, "exp": 2.5, "series": 8.0}
 
 
@@ -26,7 +27,7 @@ def size(poly: Poly) -> float:
 
 def difficulty(poly: Poly) -> float:
     """A guess at the base-2 logarithm of the work that a goal will take. Costs of moves are in the same unit."""
-    return 3 * math.log2(size(poly))
+    return SLOPE * math.log2(size(poly)) + sum(1.2 for atom in poly.inside if atom.undecided is not None or atom.kind == "series")
 
 
 class Need(NamedTuple):

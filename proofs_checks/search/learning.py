@@ -28,16 +28,20 @@ def learn(ctx: Context, premises: Sequence[tuple[Term, Proof]], is_sampled: bool
     old = ctx.parent.points.columns.keys() if ctx.parent else set()
     ctx.touched = ctx.touched.union(*(formula.variables for formula, _ in premises if formula.variables <= old))
     before, known = ctx.points.count if ctx.parent and ctx.parent.parent else FEW_POINTS, set(ctx.facts)
+    ctx.least_points = 1 if is_sampled else max(1, min(before, FEW_POINTS))
     for formula, proof in sorted(premises, key=lambda premise: premise[0].depth):
         if formula.op == "=":
             equate(ctx, ctx.normal(formula.args[0]), once(proof))
         elif len((fact := ctx.fact_of(formula, proof)).poly.inside) <= 1 or not signs.is_termwise(ctx, fact):
             _add(ctx, fact)
+        else:
+            ctx.idle.add(formula)
     if not is_sampled and not ctx.absurdity and ctx.points.count < min(before, FEW_POINTS):
         ctx.resample()
         for fact in ctx.facts:
             _narrow(ctx, fact)
         ctx.forget_failures()
+    ctx.least_points = 1
     for fact in list(ctx.facts):
         is_due = fact not in known or (ctx.touched & fact.poly.term.variables and _has_factors(ctx, fact))
         if is_due and fact in ctx.facts and not ctx.absurdity:
@@ -112,6 +116,22 @@ def _refine(ctx: Context, old: Fact) -> None:
         ctx.facts.remove(old)
         for form in forms:
             _add(ctx, form)
+    for form in forms:
+        _open(ctx, form, 3)
+
+
+def _open(ctx: Context, fact: Fact, depth: int) -> None:
+    """An upper bound on `abs` or `max`, or a lower bound on `min`, is the same as a bound on each of its cases."""
+    for atom in fact.poly.atoms if depth else ():
+        groups = fact.poly.by_power(atom)
+        if atom.kind in ("abs", "min", "max") and set(groups) <= {0, 1} and not any(atom in g.inside for g in groups.values()):
+            if factor := ctx.evident(groups[1] * (1 if atom.kind == "min" else -1)):
+                ctx.opened |= {atom}
+                for bound in signs.own_bounds(ctx, atom)[-2:]:
+                    case = ctx.combine((fact.poly + factor.poly * bound.poly).expanded, [(1, [fact]), (1, [factor, bound])])
+                    _add(ctx, case)
+                    _open(ctx, case, depth - 1)
+                return
 
 
 def _forms(ctx: Context, fact: Fact) -> Iterator[Fact]:

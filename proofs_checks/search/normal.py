@@ -87,6 +87,10 @@ def _function(ctx: Context, term: Term) -> Equal:
         inner = (powers.exp if term.op == "exp" else powers.log)(ctx, *polys)
     else:
         inner = functions.applied(ctx, term.op, polys)
+    atom = inner.poly.as_atom
+    if atom and atom.term is inner.term and atom.undecided is not None and term.op in ("pow", "log"):
+        polys[0] = polys[0].expanded  # It stays opaque, and a factored argument would not be canonical.
+        inner = functions.opaque(ctx, term.op, polys, atom.undecided)
     if inner.term is term:
         return inner
 

@@ -55,13 +55,13 @@ def _oriented(ctx: Context, base: Poly, strict: bool) -> Oriented | Poly:
     return unknown[0][0].poly.expanded
 
 
-def _peeled(ctx: Context, base: Poly, start: Rational, monomial: Monomial) -> list[tuple[Atom, Rational, Term, Term, list[Step]]]:
+def _peeled(ctx: Context, base: Poly, start: Rational, monomial: Monomial, strict: bool) -> list[tuple[Atom, Rational, Term, Term, list[Step]]]:
     """For each factor x^b, from the last: x, b, the product y before it, `z = x^b*y`, and steps for their signs."""
     rows = []
     y = numeral(start)
     y_sign = restated(apply(">", y))
     for place, (atom, exponent) in enumerate(monomial):
-        licence = ctx.licence(atom, True) or ctx.licence(atom, False)
+        licence = ctx.licence(atom, strict or exponent < 0)
         assert licence is not None
         x_sign = licence.proof()
         power_sign = axiom("power-positive" if licence.strict else "power-nonnegative", x_sign, x=atom.term, a=numeral(exponent))
@@ -124,7 +124,7 @@ def _root(ctx: Context, term: Term, base: Poly, oriented: Oriented, exponent: Ra
     def build() -> Step:
         parts: list[Weighted] = []
         weight, a = ONE, numeral(exponent)
-        for atom, b, y, z, given in _peeled(ctx, base, start, monomial):
+        for atom, b, y, z, given in _peeled(ctx, base, start, monomial, exponent <= 0):
             c = numeral(b * exponent)
             parts.append((weight, axiom("power-product", *given, x=atom.term, y=y, z=z, a=a, b=numeral(b), c=c)))
             weight = apply("mul", weight, apply("pow", atom.term, c))
@@ -154,7 +154,7 @@ def log(ctx: Context, arg: Poly) -> Equal:
         # log 1 = log(exp 0) = 0.
         at_one = [congruent(apply("log", ONE), apply("log", apply("exp", ZERO)), axiom("exp-zero")), axiom("log-exp", a=ZERO)]
         parts = added(*at_one)
-        for atom, b, y, z, given in _peeled(ctx, arg, 1, monomial):
+        for atom, b, y, z, given in _peeled(ctx, arg, 1, monomial, True):
             parts += added(axiom("log-product", *given, x=atom.term, y=y, z=z, a=numeral(b)))
             parts += [(numeral(b), axiom("log-exp", a=atom.term.args[0]))] if atom.kind == "exp" else []
         if not monomial and arg.term is not ONE:

@@ -295,7 +295,7 @@ def shown(ctx: Context, poly: Poly, strict: bool) -> Fact | None:
         return None
     fact = evident(ctx, poly, strict)
     nesting = ctx.search.nesting
-    if fact or not ctx.points.count or nesting >= MAX_NESTING or _has_failed(ctx, poly, strict):
+    if fact or ctx.points.count < ctx.least_points or nesting >= MAX_NESTING or _has_failed(ctx, poly, strict):
         return fact
     ctx.known.searched[poly, strict] = nesting
     fact = ctx.search.solve(ctx, poly, strict, SHORT_SEARCH >> max(0, nesting - 1))

@@ -1,4 +1,4 @@
-"""Guesses at closed forms that bound a sum. Each guess becomes a subgoal, for induction to prove."""
+"""Guesses at closed forms that bound a sum. A short search proves each, by induction."""
 
 from __future__ import annotations
 
@@ -17,7 +17,21 @@ if TYPE_CHECKING:
     from proofs_checks.search.context import Context
 
 
-def closed_forms(ctx: Context, atom: Atom) -> Iterator[Estimate]:
+TELESCOPE_STEPS = 60
+
+
+def closed_forms(ctx: Context, atom: Atom) -> list[Estimate]:
+    key = ("closed forms", atom)
+    if key not in ctx.memo and "closed form" not in ctx.search.under_way:
+        ctx.search.under_way.add("closed form")  # Or each guess would be tried on the proof of every other.
+        try:
+            ctx.memo[key] = list(_proved_guesses(ctx, atom))
+        finally:
+            ctx.search.under_way.remove("closed form")
+    return ctx.memo.get(key, [])  # type: ignore[return-value]
+
+
+def _proved_guesses(ctx: Context, atom: Atom) -> Iterator[Estimate]:
     index, _ = atom.summand
     low, high = atom.args
 
@@ -34,14 +48,8 @@ def closed_forms(ctx: Context, atom: Atom) -> Iterator[Estimate]:
     for guess in guesses:
         for is_upper in (True, False):
             gap = ((guess - atom.poly) * (1 if is_upper else -1)).expanded
-            if guess.is_settled and ctx.points.allows(gap):
-                yield Estimate(atom.poly, is_upper, guess.expanded, False, lambda gap=gap: _met(ctx, gap), [Need(ctx, gap, False)])  # type: ignore[misc]
-
-
-def _met(ctx: Context, gap: Poly) -> Fact:
-    if fact := ctx.evident(gap):
-        return fact
-    raise Mismatch
+            if guess.is_settled and ctx.points.allows(gap) and (fact := ctx.search.solve(ctx, gap, False, TELESCOPE_STEPS)):
+                yield Estimate(atom.poly, is_upper, guess.expanded, False, lambda fact=fact: fact)  # type: ignore[misc]
 
 
 def _antidifference(ctx: Context, atom: Atom) -> Term | None:

@@ -7,6 +7,7 @@ from gmpy2 import lcm, mpq
 from proofs_checks.kernel.polynomials import MAX_DEGREE_OF_SUM
 from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, Poly, Rational, numeral
+from proofs_checks.search.estimates import function_of, power_of
 from proofs_checks.search.facts import Fact, Mismatch
 from proofs_checks.search.goals import Goal, Later, Move
 from proofs_checks.search.lemmas import lemma
@@ -97,7 +98,7 @@ def _logarithms(goal: Goal, cost: float) -> Iterator[Move]:
             continue
         first, second = (ctx.normal(apply("log", ctx.embedded(side))).poly.expanded for side in (high, low))
         if first.is_settled >= poly.is_settled <= second.is_settled:
-            yield Move("log", cost, [goal.need(first - second)], lambda facts, a=second, b=first: _conclude(goal, "exp", facts, a=a, b=b))  # type: ignore[misc]
+            yield Move("log", cost - 1.3 * (len(poly) == 2), [goal.need(first - second)], lambda facts, a=second, b=first: _conclude(goal, "exp", facts, a=a, b=b))  # type: ignore[misc]
 
 
 def _exponentials(goal: Goal) -> Iterator[Move]:
@@ -110,15 +111,21 @@ def _exponentials(goal: Goal) -> Iterator[Move]:
     factors = [ctx.factored(factor) for monomial, factor in groups.items() if monomial]
     if len({next(iter(factor.terms)) for factor in factors}) > 1:
         return
-    unit = min(factors, key=lambda factor: abs(next(iter(factor.terms.values()))))
+    by_size = sorted(factors, key=lambda factor: abs(next(iter(factor.terms.values()))))
+    for unit in dict.fromkeys([by_size[-1], by_size[0]]):
+        yield from _undone(goal, unit, 0.4 if () in groups else -0.3)
+
+
+def _undone(goal: Goal, unit: Poly, cost: float) -> Iterator[Move]:
+    ctx = goal.ctx
     sign = ctx.sign(unit)
     if not sign or not sign.fact.strict:
         return
-    whole = ctx.cancelled(poly * ctx.normal(apply("pow", ctx.embedded(sign.fact.poly), numeral(-1))).poly)
+    whole = ctx.cancelled(goal.poly * power_of(ctx, sign.fact.poly, -1))
     high = Poly({m: c for m, c in whole if c > 0})
-    first, second = (ctx.normal(apply("exp", ctx.embedded(side))).poly for side in (high, high - whole))
+    first, second = (function_of(ctx, "exp", side) for side in (high, high - whole))
 
     def finish(facts: list[Fact]) -> Fact:
-        return ctx.combine(poly, [(1, [sign.fact, _conclude(goal, "log", facts, a=second, b=first)])])
+        return ctx.combine(goal.poly, [(1, [sign.fact, _conclude(goal, "log", facts, a=second, b=first)])])
 
-    yield Move("exp", 0.4, [goal.need((first - second).expanded)], finish)
+    yield Move("exp", cost, [goal.need((first - second).expanded)], finish)

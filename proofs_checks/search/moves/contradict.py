@@ -19,7 +19,13 @@ def _weight(premise: Premise) -> int:
 
 
 def _premises(ctx: Context) -> list[tuple[Context, Premise]]:
-    return [(owner, premise) for owner in ctx.lineage() for premise in sorted(owner.premises, key=_weight, reverse=True)]
+    """Those that said something new, the latest and largest first."""
+    return [
+        (owner, premise)
+        for owner in ctx.lineage()
+        for premise in sorted(owner.premises, key=_weight, reverse=True)
+        if premise[0] not in owner.idle
+    ]
 
 
 def in_void(goal: Goal) -> Iterator[Later]:
@@ -91,4 +97,4 @@ def _refuting(ctx: Context, owner: Context, premise: Premise, extra: list[Term],
             return concluded(once(build))
 
         if rest.points.allows(poly, denial.op == ">"):
-            yield Move("contradict", cost + 3 * (not rest.points.count), [Need(rest, poly, denial.op == ">")], finish)
+            yield Move("contradict", cost + 12 * (not rest.points.count), [Need(rest, poly, denial.op == ">")], finish)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from proofs_checks.search import signs
 from proofs_checks.search.algebra import Atom, Poly, Rational, is_counting
 from proofs_checks.search.facts import Fact, Mismatch
-from proofs_checks.search.goals import Goal, Later, Move, Need
+from proofs_checks.search.goals import Goal, Later, Move, Need, size
 from proofs_checks.search.lemmas import lemma
 from proofs_checks.search.moves.split import by_cases
 
@@ -51,7 +51,7 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
     if (varying or coefficient > 0) and all(_is_plausible(need) for need in needs):
         has_denominator = any(exponent < 0 for _, exponent in monomial)
         is_lossless = len(needs) <= 1 and not has_denominator and all(fact.strict for fact in known)
-        yield Move("factor", 0.1, needs, finish, is_forced=is_lossless and sum(len(n.poly) for n in needs) <= len(goal.poly))
+        yield Move("factor", 0.1, needs, finish, is_forced=is_lossless and sum(size(n.poly) for n in needs) < size(goal.poly))
 
 
 def _is_plausible(need: Need) -> bool:

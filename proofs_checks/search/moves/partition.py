@@ -1,12 +1,14 @@
 """Split a goal's terms into groups that are each non-negative, drop some, or share one among several."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cache
 
 import numpy as np
 from gmpy2 import mpq
 
 from proofs_checks.search.algebra import Poly
+from proofs_checks.search.bisection import simplest_between
 from proofs_checks.search.facts import Fact
 from proofs_checks.search.goals import Goal, Later, Move, size
 from proofs_checks.search.points import SAFETY, Floats
@@ -66,7 +68,7 @@ def _partitions(goal: Goal) -> Iterator[Move]:
     candidates = [part(chosen) for chosen in splits[np.argsort(splits.sum(axis=1), kind="stable")][:40]]
     for rank, first in enumerate(sorted(candidates, key=size)[:4]):
         yield from summed(goal, "partition", 0.6 + 0.2 * rank, [first, poly - first])
-    yield from _shares(goal, terms[:, usable], is_free)
+    yield from _shares(goal, upper, is_free)
 
 
 def _shares(goal: Goal, terms: Floats, is_free: Floats) -> Iterator[Move]:
@@ -83,18 +85,15 @@ def _shares(goal: Goal, terms: Floats, is_free: Floats) -> Iterator[Move]:
     parts, rest = [], goal.poly
     for k, cost in enumerate(costs):
         fellows = np.flatnonzero(payer == payer[k])
-        fraction = (share[k] + (1 - spent[payer[k]]) / len(fellows)) if spent[payer[k]] < 0.999 else share[k]
         monomial, c = summands[budgets[payer[k]]]
-        amount = rest.terms.get(monomial, 0) if k == fellows[-1] else c * _simple(fraction, (1 - spent[payer[k]]) / 8 / len(fellows))
+        if k == fellows[-1]:
+            amount = rest.terms.get(monomial, 0)
+        elif share[fellows].max() <= 1 / len(fellows) + 1e-9:
+            amount = c / len(fellows)
+        else:
+            spare = max(0.0, 1 - spent[payer[k]]) / len(fellows)
+            amount = c * mpq(simplest_between(Fraction(share[k] + spare / 4 - 1e-9), Fraction(share[k] + spare + 1e-7)))
         parts.append(Poly.of(monomial, amount) + Poly.of(*summands[cost]))
         rest = rest - parts[-1]
     if spent.max() > share.max():
-        yield from summed(goal, "shares", 1.0, parts + [rest] * bool(rest))
-
-
-def _simple(value: float, tolerance: float) -> mpq:
-    """A fraction with a small denominator near a number."""
-    from fractions import Fraction
-
-    near = (Fraction(value).limit_denominator(10**digits) for digits in range(1, 13))
-    return mpq(next((f for f in near if f > 0 and abs(f - value) <= max(tolerance, 1e-9)), Fraction(value)))
+        yield from summed(goal, "shares", 0.6, parts + [rest] * bool(rest))

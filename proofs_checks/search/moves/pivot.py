@@ -78,6 +78,7 @@ class Curve:
     t: Atom
     function: Term
     slope: Poly  # At x.
+    positives: list[Poly]  # What must be positive for it to have one.
 
 
 def _centres(goal: Goal, x: Atom, divisor: Poly, cost: float) -> Iterator[Later]:
@@ -90,8 +91,9 @@ def _centres(goal: Goal, x: Atom, divisor: Poly, cost: float) -> Iterator[Later]
     function = replaced(ctx.embedded(height), x, t.term)
     for atom in height.inside:
         ctx.embedded(atom.poly)
-    slope = ctx.normal(substitute(differentiate(function, t.term)[0], {t.term: x.term})).poly.expanded
-    curve = Curve(goal, x, sign.fact, height, t, function, slope)
+    derivative, positive = differentiate(function, t.term)
+    slope, *positives = (ctx.normal(substitute(term, {t.term: x.term})).poly.expanded for term in (derivative, *positive))
+    curve = Curve(goal, x, sign.fact, height, t, function, slope, positives)
     candidates = [bound.value for bound in estimates(ctx, x)] + list(roots(ctx, slope, x)) + [NOUGHT, UNIT]
     candidates += [atom.poly for atom in goal.poly.variables if x.kind == "var"][:4]
     candidates += [c for atom in sorted(height.inside) if atom.kind == "log" and x in atom.inside for c in roots(ctx, atom.args[0] - 1, x)]
@@ -149,7 +151,10 @@ def _sides(curve: Curve, centre: Poly) -> list[int]:
     ctx, x = curve.goal.ctx, curve.x
     points = ctx.points
     here, there = points.floats(x.poly), points.floats(centre)
-    base = points.with_atom(x, there).values(curve.height).clear_sign
+    at_centre = points.with_atom(x, there)
+    base = at_centre.values(curve.height).clear_sign
+    if any(at.signs(p)[0] or (at.values(p).clear_sign == 0).mean() > 0.3 for p in curve.positives for at in [at_centre]):
+        return []
     if (base < 0).any() or np.isnan(base).sum() > 0.5 * points.count + 0.5 * np.isnan(points.values(curve.height).log).sum():
         return []
     side = points.values(x.poly - centre).clear_sign

@@ -6,14 +6,15 @@ from gmpy2 import mpq
 
 from proofs_checks.kernel.core import compare
 from proofs_checks.search import learning
-from proofs_checks.search.algebra import Atom, Monomial, Poly, raised, rational_gcd, times
+from proofs_checks.search.algebra import Atom, Monomial, Poly, is_counting, joined, numeral, raised, rational_gcd, times
 from proofs_checks.search.context import Context, as_constraint
 from proofs_checks.search.elaborate import added, derive
 from proofs_checks.search.estimates import estimates
 from proofs_checks.search.facts import Fact, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
 from proofs_checks.search.steps import Step, assumed, restated
-from symbolic.terms import substitute
+from symbolic.terms import apply, substitute
+from proofs_checks.search.moves.split import by_cases
 
 
 def moves(goal: Goal) -> Iterator[Later]:
@@ -39,7 +40,7 @@ def _towards_infinity(goal: Goal, x: Atom, unit: object) -> Iterator[Move]:
         yield from _renamed(goal, x, x.power(-mpq(unit)), 1.2)
 
 
-def _merged(goal: Goal) -> Iterator[Move]:
+def _merged(goal: Goal) -> Iterator[Move | Later]:
     ctx, poly = goal.ctx, goal.poly
     products: list[Monomial] = []
     for atom in sorted(poly.inside):
@@ -47,14 +48,21 @@ def _merged(goal: Goal) -> Iterator[Move]:
             first, *others = [*arg.terms] or [()]
             products += [times(other, raised(first, -1)) for other in others] if atom.kind == "sum" else arg.terms
     for product in list(dict.fromkeys(tuple(f for f in m if f[0].kind == "var") for m in products))[:8]:
-        unsigned = [factor for factor in product if not ctx.is_positive(factor[0])]
-        if len(product) < 2 or len(unsigned) > 1:
+        unsigned = [f for f in product if not ((sign := ctx.sign(f[0].poly)) and sign.fact.strict)]
+        if len(product) < 2 or len(unsigned) > 2:
             continue
         x, exponent = unsigned[0] if unsigned else min(product, key=lambda f: (f[0].term.value.sort == "int", abs(f[1]) != 1, -f[0]))
-        named = Poly.of(raised(product, 1 / mpq(exponent)))
-        trial = ctx.normal(substitute(poly.term, {x.term: (x.power(2) * named**-1).term})).poly
-        if len(trial.cleared[1].variables) < len(poly.variables):
-            yield from _renamed(goal, x, named, 0.1)
+        monomial = raised(product, 1 / mpq(exponent))
+        if not all(is_counting(e) or ctx.is_positive(atom) for atom, e in monomial):
+            continue
+        divisor = joined("mul", [apply("pow", atom.term, numeral(-e)) for atom, e in monomial if atom != x])
+        if len(unsigned) == 2:
+            other = unsigned[1][0].poly
+            yield Later(0.5, lambda other=other: by_cases(goal, other, -1.0, is_closed=False))  # type: ignore[misc]
+            return
+        elif len(ctx.normal(substitute(poly.term, {x.term: apply("mul", x.term, divisor)})).poly.cleared[1].variables) < len(poly.variables):
+            yield from _renamed(goal, x, Poly.of(monomial), -0.3)
+            return
 
 
 def _renamed(goal: Goal, x: Atom, named: Poly, cost: float) -> Iterator[Move]:

@@ -17,7 +17,7 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
     ctx, inside = goal.ctx, set(goal.poly.inside)
     for fact in ctx.facts:
         if not fact.poly.is_settled and not inside.isdisjoint(fact.poly.variables):
-            inside |= fact.poly.inside
+            inside |= fact.poly.inside - ctx.opened
     waiting = [(atom, atom.undecided) for atom in sorted(inside) if atom.undecided is not None]
     waiting.sort(key=lambda pair: (not pair[1].is_settled, pair[0] not in goal.poly.inside))
     for rank, (atom, poly) in enumerate(waiting[:3]):
@@ -58,7 +58,8 @@ def by_cases(goal: Goal, poly: Poly, cost: float, is_closed: bool) -> Iterator[M
     term, opposite = poly.term, negative(poly.term)
     below, above = ctx.points.signs(poly)
     if is_closed:
-        cases = [apply(">=" if above or not below else ">", term), apply(">=" if below else ">", opposite)]
+        is_open = not below or (above and is_integer(term))
+        cases = [apply(">=" if above or not below else ">", term), apply(">" if is_open else ">=", opposite)]
     else:
         cases = [apply(">", term), apply("=", term)] + [apply(">", opposite)] * (known is None)
     if any(case is formula for context in ctx.lineage() for formula, _ in context.premises for case in cases[:2] if is_closed or case.op != ">="):

@@ -1,14 +1,19 @@
 """Replace something in the goal by a bound on it: from a hypothesis, a tangent, or a dropped summand."""
 
 from collections.abc import Iterator
-from functools import cache
+from fractions import Fraction
+from functools import cache, partial
+
+import numpy as np
+from gmpy2 import mpq
 
 from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Monomial, Poly, is_counting, raised, times
 from proofs_checks.search.context import Context
 from proofs_checks.search.estimates import Estimate, by_lemma, estimates, function_of, of_poly, power_of
-from proofs_checks.search.facts import Fact
-from proofs_checks.search.goals import Goal, Later, Move
+from proofs_checks.search.facts import Fact, Mismatch
+from proofs_checks.search.goals import Goal, Later, Move, Need
+from proofs_checks.search.bisection import simplest_between
 from proofs_checks.search.lemmas import lemma
 from proofs_checks.search.telescopes import closed_forms
 
@@ -30,6 +35,8 @@ def moves(goal: Goal) -> Iterator[Later]:
             yield Later(-0.7 if atom.kind != "var" or atom in poly.atoms else 0, lambda atom=atom: using(0.5, estimates(ctx, atom)))  # type: ignore[misc]
         if atom.kind == "sum":
             yield Later(0.3, lambda atom=atom: using(0.7, _fewer_summands(ctx, atom)))  # type: ignore[misc]
+        if atom.kind in ("sum", "log") and (atom in poly.atoms) and goal.ctx.points.count:
+            yield Later(0.8, lambda atom=atom: using(0.7, _by_likeness(goal, atom)))  # type: ignore[misc]
         if atom.kind == "log":
             yield Later(0.3, lambda atom=atom: using(0.7, _log_tangents(goal, atom)))  # type: ignore[misc]
         if atom.kind == "series":
@@ -82,6 +89,29 @@ def _fewer_summands(ctx: Context, atom: Atom) -> Iterator[Estimate]:
     for dropped in dict.fromkeys(singles + [bracket - single for single in singles]):
         if dropped and dropped != bracket and (sign := signs.sign_of(ctx, dropped, search=False)):
             yield Estimate(atom.poly, sign.sign < 0, bracket - dropped, sign.fact.strict, lambda fact=sign.fact: fact)  # type: ignore[misc]
+
+
+def _by_likeness(goal: Goal, atom: Atom) -> Iterator[Estimate]:
+    """A multiple of another such atom of the goal, or a constant. The sample points suggest it, and it must be proved."""
+    ctx = goal.ctx
+    fellows = [a for a in goal.poly.atoms if a.kind == atom.kind and a != atom and set(a.poly.variables) & set(atom.poly.variables)]
+    for other in [UNIT, *(a.poly for a in fellows[:3] if ctx.points.allows(a.poly))]:
+        ratios = ctx.points.floats(atom.poly) / ctx.points.floats(other)
+        ratios = ratios[np.isfinite(ratios)]
+        for is_upper in (False, True) if len(ratios) else ():
+            extreme = ratios.max() if is_upper else ratios.min()
+            if 1e-3 < extreme < 1e3 and (other != UNIT or not is_upper):
+                for slack in (0.4, 0.02):
+                    ends = sorted((Fraction(extreme * (1 + (-1e-9, 1e-9)[not is_upper])), Fraction(extreme * (1 + slack) ** (1 if is_upper else -1))))
+                    value = other * mpq(simplest_between(*ends))
+                    gap = ((value - atom.poly) * (1 if is_upper else -1)).expanded
+                    yield Estimate(atom.poly, is_upper, value, False, partial(_met, ctx, gap), [Need(ctx, gap, False)])
+
+
+def _met(ctx: Context, gap: Poly) -> Fact:
+    if fact := ctx.evident(gap):
+        return fact
+    raise Mismatch
 
 
 def _log_tangents(goal: Goal, atom: Atom) -> Iterator[Estimate]:
