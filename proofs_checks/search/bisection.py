@@ -99,7 +99,7 @@ class Bisection:
 
     def prove(self, term: Term, box: Box, depth: int = 0) -> Proof | None:
         self.boxes_left -= 1
-        self.ctx.search.spend(self.boxes_left % 2)
+        self.ctx.search.spend(self.boxes_left % 3 == 0)
         if self.boxes_left < 0:
             raise TooManyBoxes
         box = {x: ends for x, ends in box.items() if x in term.variables}

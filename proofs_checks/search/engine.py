@@ -18,6 +18,7 @@ from proofs_checks.search.steps import Step
 from symbolic.claims import Claim
 
 PATIENCE = 0.7  # Doubling the work spent on a move counts against it as much as this cost would.
+WEARINESS = 0.15  # So that a small goal that will not yield gives way at last to a much larger one.
 MAX_DEPTH = 60
 
 
@@ -121,7 +122,7 @@ class Search:
     def _best(self, goal: Goal) -> Option | None:
         best, least = None, math.inf
         for option in goal.options or ():
-            score = self._value(goal, option) + PATIENCE * math.log2(1 + option.work)
+            score = self._value(goal, option) + PATIENCE * math.log2(1 + option.work) + WEARINESS * math.sqrt(option.work)
             if score < least and not _is_circular(option):
                 best, least = option, score
         return best

@@ -65,7 +65,11 @@ def from_fact(ctx: Context, fact: Fact, atom: Atom) -> Iterator[Estimate]:
     value = ctx.cancelled(-rest * power_of(ctx, sign.fact.poly, -1) * sign.sign)
     gap = ((atom.power(exponent) - value) * sign.sign).expanded
     bound = Estimate(atom.power(exponent), sign.sign < 0, value, fact.strict, cache(lambda: ctx.combine(gap, [(1, [fact])], [sign.fact])))
-    if root := of_power(ctx, bound, 1 / mpq(exponent), atom.poly) if exponent != 1 else bound:
+    if exponent == 2 and bound.is_upper and not ctx.licence(atom, False) and (natural := ctx.shown(value)):
+        for side in (1, -1):
+            prove = cache(lambda side=side: by_lemma(ctx, "root-of-square", [bound.prove(), natural], a=atom.poly * side, b=value))
+            yield Estimate(atom.poly, side > 0, power_of(ctx, value, mpq(1, 2)).expanded * side, False, prove)
+    elif root := of_power(ctx, bound, 1 / mpq(exponent), atom.poly) if exponent != 1 else bound:
         yield root
 
 

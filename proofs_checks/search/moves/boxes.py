@@ -17,14 +17,14 @@ from proofs_checks.search.moves.split import by_cases
 from proofs_checks.search.points import Floats, Points
 from proofs_checks.search.steps import Step, cut, restated
 
-MAX_VARIABLES = 3
+MAX_VARIABLES = 8
 End = tuple[Fraction, Fact]
 
 
 def moves(goal: Goal) -> Iterator[Later]:
     count = len(goal.poly.variables)
     if 1 <= count <= MAX_VARIABLES and goal.ctx.points.count:
-        yield Later(-0.3 + 2.2 * (count - 1), lambda: _on_ranges(goal))
+        yield Later(-0.3 if count == 1 else 1.5, lambda: _on_ranges(goal))
 
 
 def _end(ctx: Context, x: Atom, is_upper: bool) -> End | None:
@@ -35,23 +35,28 @@ def _end(ctx: Context, x: Atom, is_upper: bool) -> End | None:
             slack = abs(ends[1]) / 10**9 * (ends[0] != ends[1])
             values.append(sign * simplest_between(*sorted((ends[is_upper], ends[is_upper] + sign * slack))))
     seen = sign * ctx.points.floats(x.poly)
-    if not values and any(bound.is_upper == is_upper for bound in estimates(ctx, x)) and abs(most := np.nanmax(seen)) < 1e4:
-        values = [simplest_between(Fraction(most), Fraction(most + 0.02 * (most - np.nanmin(seen).clip(most - 50))))]
+    if not values and abs(most := np.nanmax(seen)) < 1e3 and len(seen) > 40:
+        room = 0.02 if any(bound.is_upper == is_upper for bound in estimates(ctx, x)) else 0.2
+        values = [simplest_between(Fraction(most), Fraction(most + room * (most - np.nanmin(seen).clip(most - 50))))]
     fact = values and ctx.shown((Poly.constant(min(values)) - x.poly * sign))
     return (sign * min(values), fact) if fact else None
 
 
 def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
-    ends = {x: (_end(goal.ctx, x, False), _end(goal.ctx, x, True)) for x in goal.poly.variables}
+    ends = {}
+    for x in goal.poly.variables:
+        ends[x] = _end(goal.ctx, x, False), _end(goal.ctx, x, True)
+        if None in ends[x] and len(goal.poly.variables) > 2:
+            return
     bounded = {x: (low, high) for x, (low, high) in ends.items() if low and high}
     is_discrete = any(atom.kind in ("series", "factorial", "binomial", "pow") for atom in goal.poly.inside)
     if len(bounded) == len(ends) and not is_discrete:
-        yield from _bisected(goal, bounded, 16 if goal.ctx.search.nesting > 1 else 30, [(3.0, 150), (5.0, 1500)])
+        yield from _bisected(goal, bounded, 16 if goal.ctx.search.nesting > 1 else 30, [(2.0, 200), (4.0, 2000)] if len(ends) <= 3 else [(5.0, 400)])
     for x, (low, high) in bounded.items():
         if x.term.value.sort == "int" and high[0] - low[0] <= 64:  # Few enough to try each.
             middle = Poly.constant((low[0] + high[0]) // 2 + Fraction(1, 2))
             yield Later(0.5, lambda x=x, middle=middle: by_cases(goal, x.poly - middle, -1.0, is_closed=True))  # type: ignore[misc]
-    if len(ends) == 1 and ("cut", *ends) not in goal.ctx.origins:
+    if len(ends) == 1 and not any(atom.kind == "series" for atom in goal.poly.inside):
         [(x, (low, high))] = ends.items()
         for rank, point in enumerate(_cuts(goal, x, low and low[0], high and high[0])):
             cost = 0.3 * rank

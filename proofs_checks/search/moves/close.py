@@ -1,7 +1,7 @@
 """Close a goal as a non-negative combination of hypotheses, signs of monomials and squares, by linear programming."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 
 from gmpy2 import is_square, isqrt, mpq
 
@@ -10,7 +10,7 @@ from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, UNIT, Monomial, Poly, is_counting, raised, times
 from proofs_checks.search.context import Context
 from proofs_checks.search.facts import Fact, sign_formula
-from proofs_checks.search.goals import Goal, Later, Move
+from proofs_checks.search.goals import Goal, Later, Move, Need
 from proofs_checks.search.learning import whole_gap
 from proofs_checks.search.lemmas import lemma
 from proofs_checks.search.linear import nonnegative_solution
@@ -18,12 +18,17 @@ from proofs_checks.search.elaborate import added, derive
 from proofs_checks.search.steps import axiom
 
 MAX_ROWS = 120
+MAX_FACTORS = 24
 
 
 def moves(goal: Goal) -> Iterator[Move | Later]:
     ctx, poly = goal.ctx, goal.poly
     if len(poly) <= MAX_ROWS:
-        yield Later(-3, lambda: _combination(goal))
+        yield Later(-3, lambda: _combination(goal, _usable(goal)))
+        if not ctx.points.count or any(len(monomial) > 1 or (monomial and monomial[0][1] > 1) for monomial in poly.terms):
+            yield Later(0.8, lambda: _with_products(goal))
+    if len(ctx.facts) > 2:
+        yield Later(1.5, lambda: _eliminating(goal))
     if not goal.strict and is_integer(poly.term) and any(atom.kind in ("floor", "ceil") for atom in poly.atoms):
         yield Move("integer", 0.3, [goal.need(poly + 1, True)], lambda facts: whole_gap(poly, facts[0]))
     elif not goal.strict and is_integer(poly.term) and any(not is_integer(fact.poly.term) for fact in ctx.facts if set(poly.atoms) & fact.poly.inside):
@@ -73,9 +78,41 @@ def _usable(goal: Goal) -> list[Fact]:
         monomials |= {monomial for fact in linked for monomial in fact.poly.terms if monomial}
 
 
-def _combination(goal: Goal) -> Iterator[Move]:
+def _with_products(goal: Goal) -> Iterator[Move]:
+    """The same, with products of two short facts that are made of the goal's own monomials, or nearly."""
+    ctx, atoms = goal.ctx, set(goal.poly.atoms)
+    short = [fact for fact in ctx.facts if len(fact.poly) <= 4 and (not ctx.points.count or atoms & set(fact.poly.atoms))]
+    short += [sign.fact for atom in sorted(atoms) if atom.kind != "var" and (sign := signs.of_atom(ctx, atom))]
+    short += [square(ctx, atom.poly) for atom in sorted(atoms) if not ctx.licence(atom, False) and atom.kind == "var"]
+    wanted = set(goal.poly.terms).union(*(fact.poly.terms for fact in ctx.facts))
+    products = []
+    for first, second in combinations_with_replacement(short[-MAX_FACTORS:], 2):
+        product = (first.poly * second.poly).expanded
+        if sum(monomial not in wanted for monomial in product.terms) <= max(1, len(product) // 2) or len(short) <= 8:
+            products.append(ctx.combine(product, [(1, [first, second])], check=False))
+    ctx.search.spend(len(products) // 40)
+    if products:
+        yield from _combination(goal, [*dict.fromkeys([*ctx.facts, *_usable(goal)]), *products])
+
+
+def _eliminating(goal: Goal) -> Iterator[Move]:
+    """Add up the upper and lower bounds on a variable that the goal does not speak of."""
     ctx = goal.ctx
-    facts = _usable(goal)
+    for x in sorted({x for fact in ctx.facts for x in fact.poly.variables} - set(goal.poly.variables)):
+        linear = [(fact, c) for fact in ctx.facts if (c := fact.poly.terms.get(((x, 1),))) and len(fact.poly.variables) > 1]
+        pairs = [((1 / c, [low]), (-1 / d, [high])) for low, c in linear for high, d in linear if c > 0 > d]
+        sums = [ctx.combine(a[1][0].poly * a[0] + b[1][0].poly * b[0], [a, b], check=False) for a, b in pairs]
+        sums = [fact for fact in sums if x not in fact.poly.inside and len(fact.poly.variables) > 1]
+        if 0 < len(sums) <= 6 and ("eliminated", x) not in ctx.origins:
+            inner = ctx.knowing(*sums)
+            inner.origins |= {("eliminated", x)}
+            inner.facts = [fact for fact in inner.facts if all(fact is not old for old, _ in linear)]
+            yield Move("eliminate", -0.5, [Need(inner, goal.poly, goal.strict)], lambda facts: facts[0])
+            return
+
+
+def _combination(goal: Goal, facts: list[Fact]) -> Iterator[Move]:
+    ctx = goal.ctx
     if not facts:
         return
     monomials = dict.fromkeys(monomial for poly in (goal.poly, *(f.poly for f in facts)) for monomial in poly.terms)

@@ -6,7 +6,7 @@ from functools import partial
 from proofs_checks.kernel.core import negative
 from proofs_checks.search.context import Context
 from proofs_checks.search.facts import Fact, sign_formula
-from proofs_checks.search.goals import Goal, Later, Move, Need
+from proofs_checks.search.goals import Goal, Later, Move, Need, difficulty
 from proofs_checks.search.moves.split import joined_cases
 from proofs_checks.search.steps import Proof, Step, assumed, contradiction, cut, once
 from symbolic.terms import Term, apply, subterms
@@ -37,8 +37,10 @@ def in_void(goal: Goal) -> Iterator[Later]:
 
     # The first context without points is to blame.
     premises = sorted(_premises(ctx), key=lambda pair: not (pair[0].parent and pair[0].parent.points.count and not pair[0].points.count))
+    # Whichever premise is refuted, the hardest of them has to be understood.
+    hardest = max((difficulty(fact.poly) for fact in ctx.facts), default=0.0)
     for rank, (owner, premise) in enumerate(premises[:6]):
-        yield Later(rank * 0.7 - 2, lambda o=owner, p=premise, r=rank: _refuting(ctx, o, p, [], 0.3 * r - 2, concluded))  # type: ignore[misc]
+        yield Later(rank * 0.7 - 2, partial(_refuting, ctx, owner, premise, [], 0.3 * rank - 2, concluded, hardest))
 
 
 def _denial(goal: Goal) -> Term:
@@ -74,7 +76,7 @@ def moves(goal: Goal) -> Iterator[Later]:
         yield Later(cost, lambda o=owner, p=premise, cost=cost: _refuting(ctx, o, p, [denial], cost - 1.5, concluded))  # type: ignore[misc]
 
 
-def _refuting(ctx: Context, owner: Context, premise: Premise, extra: list[Term], cost: float, concluded: Callable[[Proof], Fact]) -> Iterator[Move]:
+def _refuting(ctx: Context, owner: Context, premise: Premise, extra: list[Term], cost: float, concluded: Callable[[Proof], Fact], hardest: float = 0) -> Iterator[Move]:
     """Assume all the other premises, and the extra formulas, and show that this premise is false."""
     assert owner.parent is not None
     formula, proof = premise
@@ -97,4 +99,4 @@ def _refuting(ctx: Context, owner: Context, premise: Premise, extra: list[Term],
             return concluded(once(build))
 
         if rest.points.allows(poly, denial.op == ">"):
-            yield Move("contradict", cost + 12 * (not rest.points.count), [Need(rest, poly, denial.op == ">")], finish)
+            yield Move("contradict", cost + 12 * (not rest.points.count) + max(0, hardest - difficulty(poly)), [Need(rest, poly, denial.op == ">")], finish)

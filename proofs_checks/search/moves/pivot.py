@@ -4,7 +4,7 @@ This one move completes squares, and proves AM-GM, Bernoulli's inequality and Ta
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -79,13 +79,14 @@ class Curve:
     function: Term
     slope: Poly  # At x.
     positives: list[Poly]  # What must be positive for it to have one.
+    forgets_x: bool = True  # Whether it is enough to know of t what is known of x.
 
 
-def _centres(goal: Goal, x: Atom, divisor: Poly, cost: float) -> Iterator[Later]:
+def _curve(goal: Goal, x: Atom, divisor: Poly) -> Curve | None:
     ctx = goal.ctx
     sign = ctx.sign(divisor)
     if sign is None or not sign.fact.strict:
-        return
+        return None
     height = goal.poly if divisor == UNIT else (goal.poly * power_of(ctx, sign.fact.poly, -1)).expanded
     t = ctx.table.fresh("t")
     function = replaced(ctx.embedded(height), x, t.term)
@@ -93,13 +94,59 @@ def _centres(goal: Goal, x: Atom, divisor: Poly, cost: float) -> Iterator[Later]
         ctx.embedded(atom.poly)
     derivative, positive = differentiate(function, t.term)
     slope, *positives = (ctx.normal(substitute(term, {t.term: x.term})).poly.expanded for term in (derivative, *positive))
-    curve = Curve(goal, x, sign.fact, height, t, function, slope, positives)
+    return Curve(goal, x, sign.fact, height, t, function, slope, positives)
+
+
+def _centres(goal: Goal, x: Atom, divisor: Poly, cost: float) -> Iterator[Later]:
+    ctx, curve = goal.ctx, _curve(goal, x, divisor)
+    if curve is None:
+        return
+    height, slope = curve.height, curve.slope
+    lows, highs = ([bound.value for bound in estimates(ctx, x) if bound.is_upper == side] for side in (False, True))
+    if lows and highs and divisor == UNIT and any(x in atom.inside and atom != x for atom in height.atoms):
+        yield Later(0.3, lambda: _between_ends(curve, lows[-1], highs[-1], 0.0) if _is_concave(curve) else ())
     candidates = [bound.value for bound in estimates(ctx, x)] + list(roots(ctx, slope, x)) + [NOUGHT, UNIT]
     candidates += [atom.poly for atom in goal.poly.variables if x.kind == "var"][:4]
     candidates += [c for atom in sorted(height.inside) if atom.kind == "log" and x in atom.inside for c in roots(ctx, atom.args[0] - 1, x)]
     for centre in dict.fromkeys(c.expanded for c in candidates if x not in c.inside and len(c) <= 12):
         if sides := _sides(curve, centre):
             yield Later(-2.0, lambda centre=centre, sides=sides: pivot_at(curve, centre, sides, max(0.3, cost - 0.7)))  # type: ignore[misc]
+
+
+def _is_concave(curve: Curve) -> bool:
+    ctx, x = curve.goal.ctx, curve.x
+    bend = slope_of(ctx, curve.slope, x) if x.kind == "var" and all(ctx.points.signs(curve.slope)) else None
+    return bool(bend) and ctx.points.allows(-bend)  # type: ignore[operator]
+
+
+def _between_ends(curve: Curve, low: Poly, high: Poly, cost: float) -> Iterator[Move]:
+    """A concave function is least at an end. Where it rises at x it has risen all the way from `low`; and likewise."""
+    goal, x = curve.goal, curve.x
+    cases, halves = [], []
+    for side, end in ((1, low), (-1, high)):
+        cases.append(sign_formula(curve.slope * side, False))
+        inner = goal.ctx.assuming(cases[-1])
+        for outer in pivot_at(replace(curve, goal=Goal(inner, goal.poly, goal.strict), forgets_x=False), end, [side], 0):
+            # The slope's own pivot, back to x.
+            segment, slope, strict = outer.needs[1]
+            bending = _curve(Goal(segment, slope, strict), curve.t, UNIT)
+            halves += [_composed(outer, 1, move) for move in pivot_at(bending, x.poly, [-side], 0)][:1] if bending else []
+            break
+    if len(halves) == 2:
+        count = len(halves[0].needs)
+
+        def finish(facts: list[Fact]) -> Fact:
+            each = [halves[0].finish(facts[:count]), halves[1].finish(facts[count:])]
+            return joined_cases(goal.poly, curve.slope.term, list(zip(cases, each, strict=True)))
+
+        yield Move("concave", cost, [*halves[0].needs, *halves[1].needs], finish)
+
+
+def _composed(outer: Move, place: int, inner: Move) -> Move:
+    """One move, with another in the place of one of its needs."""
+    end = place + len(inner.needs)
+    needs = [*outer.needs[:place], *inner.needs, *outer.needs[place + 1 :]]
+    return Move(outer.name, outer.cost, needs, lambda f: outer.finish([*f[:place], inner.finish(f[place:end]), *f[end:]]))
 
 
 def roots(ctx: Context, poly: Poly, x: Atom) -> Iterator[Poly]:
@@ -250,7 +297,7 @@ def _between(ctx: Context, curve: Curve, centre: Poly, side: int, symbol: str, p
         for bound in estimates(ctx, x)
         if bound.is_upper == (side > 0) and len(bound.value) <= 6
     ]
-    if x.kind == "var" and all(len(fact.poly.by_power(x)) <= 2 and x not in Poly(fact.poly.by_power(x).get(0, NOUGHT).terms).inside for fact in ctx.facts):
+    if curve.forgets_x and x.kind == "var" and all(len(fact.poly.by_power(x)) <= 2 and x not in Poly(fact.poly.by_power(x).get(0, NOUGHT).terms).inside for fact in ctx.facts):
         inner.facts = [fact for fact in inner.facts if not (x in fact.poly.inside and t in fact.poly.inside)]
     learning.learn(inner, [(fact.formula, fact.proof) for fact in passed], is_sampled=True)
     return inner
