@@ -5,20 +5,19 @@ Each proof here assumes only the box's own limits, `x >= a` and `b >= x` with nu
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from fractions import Fraction
 from math import comb, factorial
 from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
-from proofs_checks.kernel.core import MINUS_ONE, ONE, compare, minus, negative
+from proofs_checks.kernel.core import ONE, compare, minus, negative
 from proofs_checks.kernel.derivatives import differentiate
 from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.kernel.refusal import Refusal
-from proofs_checks.search.algebra import NOUGHT, Atom, Poly, is_counting, numeral
+from proofs_checks.search.algebra import NOUGHT, Atom, Poly, is_counting
 from proofs_checks.search.elaborate import added, derive
-from proofs_checks.search.facts import Equal, Fact
+from proofs_checks.search.facts import Equal
 from proofs_checks.search.points import Points
 from proofs_checks.search.steps import Proof, Step, assumed, by_sign, cut, restated
 from symbolic.terms import Term, apply, number, substitute
@@ -52,7 +51,11 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
     if high < 0:
         return -simplest_between(-high, -low)
     whole = -(-low // 1)
-    return Fraction(whole) if whole <= high else whole - 1 + 1 / simplest_between(1 / (high - whole + 1), 1 / (low - whole + 1))
+    return (
+        Fraction(whole)
+        if whole <= high
+        else whole - 1 + 1 / simplest_between(1 / (high - whole + 1), 1 / (low - whole + 1))
+    )
 
 
 def enclosed(enclosure: Enclosure, term: Term) -> Range | None:
@@ -66,7 +69,9 @@ def enclosed(enclosure: Enclosure, term: Term) -> Range | None:
     if value.magnitude > 4000:
         return None
     low, high, shift = value.in_units(max(value.magnitude, -4000) - 60)
-    return (low - 1) * Fraction(2) ** shift if low else Fraction(0), (high + 1) * Fraction(2) ** shift if high else Fraction(0)
+    return (low - 1) * Fraction(2) ** shift if low else Fraction(0), (high + 1) * Fraction(
+        2
+    ) ** shift if high else Fraction(0)
 
 
 def _enclosing(formula: Term, box: Box) -> Step:
@@ -162,7 +167,9 @@ class Bisection:
             assert face is not None
             function = term if towards > 0 else negative(term)
             slope = _enclosing(apply(">=", differentiate(function, x)[0]), box)
-            return Step("combine", [face(), self.rise(term, x, box, towards, slope)], apply(self.symbol, term), ONE, ONE)
+            return Step(
+                "combine", [face(), self.rise(term, x, box, towards, slope)], apply(self.symbol, term), ONE, ONE
+            )
 
         return face and build
 
@@ -174,7 +181,9 @@ class Bisection:
         premises = [_moved(step, x, t, *box[x], towards) for step in (slope, *smooth)]
         end = number(box[x][towards < 0])
         low, high = (end, x) if towards > 0 else (x, end)
-        return Step("monotone", [assumed(compare(high, ">=", low)), *premises], t, substitute(function, {x: t}), low, high)
+        return Step(
+            "monotone", [assumed(compare(high, ">=", low)), *premises], t, substitute(function, {x: t}), low, high
+        )
 
 
 class _Curve:
@@ -206,7 +215,11 @@ class _Curve:
 
     def _at(self, poly: Poly, enclosure: Enclosure, end: Fraction) -> Range | None:
         ends = enclosed(enclosure, poly.term)
-        if ends and ends[0] <= 0 <= ends[1] and self.ctx.normal(substitute(poly.term, {self.x.term: number(end)})).poly.is_zero:
+        if (
+            ends
+            and ends[0] <= 0 <= ends[1]
+            and self.ctx.normal(substitute(poly.term, {self.x.term: number(end)})).poly.is_zero
+        ):
             return Fraction(0), Fraction(0)
         return ends
 
@@ -231,8 +244,12 @@ class _Curve:
             if whole is None or here is None:
                 return None
             bounds = [*known, min(sign * e for e in whole)]
-            if order and not (self.is_polynomial and poly.variables) and (weights := self._bernstein(bounds, high - low)):
-                return lambda: self._build(bounds, weights, low, high, towards)  # noqa: B023
+            if (
+                order
+                and not (self.is_polynomial and poly.variables)
+                and (weights := self._bernstein(bounds, high - low))
+            ):
+                return lambda: self._build(bounds, weights, low, high, towards)
             known.append(min(sign * e for e in here))
             if not poly.variables or (not self.is_polynomial and sum(map(bool, known)) > TAYLOR_ORDER):
                 return None
@@ -245,7 +262,9 @@ class _Curve:
         weights = [sum(scaled[j] * comb(k, j) for j in range(k + 1)) for k in range(degree + 1)]
         return weights if min(weights) > 0 or (min(weights) == 0 and self.bisection.symbol == ">=") else None
 
-    def _build(self, bounds: list[Fraction], weights: list[Fraction], low: Fraction, high: Fraction, towards: int) -> Step:
+    def _build(
+        self, bounds: list[Fraction], weights: list[Fraction], low: Fraction, high: Fraction, towards: int
+    ) -> Step:
         ctx, x, degree = self.ctx, self.x, len(bounds) - 1
         box, end = {x.term: (low, high)}, low if towards > 0 else high
         own = [assumed(limit) for limit in limits(x.term, low, high)]
@@ -256,24 +275,44 @@ class _Curve:
             return sum((near.poly**j * (mpq(d) / factorial(j)) for j, d in enumerate(bounds[order:])), NOUGHT)
 
         def excess(order: int) -> Term:
-            return minus(apply("mul", number(towards**order), self.derivatives[order].poly.expanded.term), taylor(order).term)
+            return minus(
+                apply("mul", number(towards**order), self.derivatives[order].poly.expanded.term), taylor(order).term
+            )
 
         step = None if self.is_polynomial else _enclosing(apply(">=", excess(degree)), box)
         for order in range(degree - 1, -1, -1) if step else ():
             assert step is not None
             slope = differentiate(excess(order) if towards > 0 else negative(excess(order)), x.term)[0]
             parts = [(ONE, step), *((number(towards ** (order + 1)), s) for s in self.derivatives[order + 1].steps)]
-            rise = self.bisection.rise(excess(order), x.term, box, towards, cut(derive(ctx, apply(">=", slope), parts), *wide))
-            step = Step("combine", [rise, self._at_end(order, bounds[order], end, towards)], apply(">=", excess(order)), ONE, ONE)
+            rise = self.bisection.rise(
+                excess(order), x.term, box, towards, cut(derive(ctx, apply(">=", slope), parts), *wide)
+            )
+            step = Step(
+                "combine",
+                [rise, self._at_end(order, bounds[order], end, towards)],
+                apply(">=", excess(order)),
+                ONE,
+                ONE,
+            )
         least, scale = min(weights), mpq(high - low) ** -degree
-        products = [((w - least) * scale * comb(degree, k), [near] * k + [far] * (degree - k)) for k, w in enumerate(weights) if w > least]
+        products = [
+            ((w - least) * scale * comb(degree, k), [near] * k + [far] * (degree - k))
+            for k, w in enumerate(weights)
+            if w > least
+        ]
         polynomial = ctx.combine(taylor(0), products, constant=least, check=False)
         goal = apply(self.bisection.symbol, self.derivatives[0].term)
-        done = cut(derive(ctx, goal, added(polynomial.proof(), *([step] if step else []), *self.derivatives[0].steps)), *wide)
+        done = cut(
+            derive(ctx, goal, added(polynomial.proof(), *([step] if step else []), *self.derivatives[0].steps)), *wide
+        )
         return Step("instance", [done], x.term, self.original)
 
     def _at_end(self, order: int, bound: Fraction, end: Fraction, towards: int) -> Step:
-        height = apply("mul", number(towards**order), substitute(self.derivatives[order].poly.expanded.term, {self.x.term: number(end)}))
+        height = apply(
+            "mul",
+            number(towards**order),
+            substitute(self.derivatives[order].poly.expanded.term, {self.x.term: number(end)}),
+        )
         formula = apply(">=", minus(height, number(bound)))
         try:
             return Step("enclose", (), formula, number(BITS + 32))

@@ -174,7 +174,13 @@ class Context:
     # Making facts from facts.
 
     def combine(
-        self, poly: Poly, products: Sequence[Product], scale: Sequence[Fact] = (), constant: Rational = 0, *, check: bool = True
+        self,
+        poly: Poly,
+        products: Sequence[Product],
+        scale: Sequence[Fact] = (),
+        constant: Rational = 0,
+        *,
+        check: bool = True,
     ) -> Fact:
         """The sign of `poly`, from `scale*poly = sum(c*facts) + constant`."""
         if check:

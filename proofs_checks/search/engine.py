@@ -27,7 +27,9 @@ class Exhausted(Exception):
 
 
 class Search:
-    def __init__(self, steps: int, deadline: float, prove_lemma: Callable[[Claim, int], Step], lemmas_allowed: float = math.inf) -> None:
+    def __init__(
+        self, steps: int, deadline: float, prove_lemma: Callable[[Claim, int], Step], lemmas_allowed: float = math.inf
+    ) -> None:
         self.steps_left, self.deadline = steps, deadline
         self.prove_lemma, self.lemmas_allowed = prove_lemma, lemmas_allowed
         self.table = AtomTable()
@@ -117,12 +119,16 @@ class Search:
             return 0.0
         # The works add up, and the values are their logarithms.
         top = max(values)
-        return option.source.cost + top + (0.5 * math.log2(sum(2 ** (v - top) for v in values)) if top < math.inf else 0)
+        return (
+            option.source.cost + top + (0.5 * math.log2(sum(2 ** (v - top) for v in values)) if top < math.inf else 0)
+        )
 
     def _best(self, goal: Goal) -> Option | None:
         best, least = None, math.inf
         for option in goal.options or ():
-            score = self._value(goal, option) + PATIENCE * math.log2(1 + option.work) + WEARINESS * math.sqrt(option.work)
+            score = (
+                self._value(goal, option) + PATIENCE * math.log2(1 + option.work) + WEARINESS * math.sqrt(option.work)
+            )
             if score < least and not _is_circular(option):
                 best, least = option, score
         return best

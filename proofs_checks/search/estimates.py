@@ -64,10 +64,18 @@ def from_fact(ctx: Context, fact: Fact, atom: Atom) -> Iterator[Estimate]:
         return
     value = ctx.cancelled(-rest * power_of(ctx, sign.fact.poly, -1) * sign.sign)
     gap = ((atom.power(exponent) - value) * sign.sign).expanded
-    bound = Estimate(atom.power(exponent), sign.sign < 0, value, fact.strict, cache(lambda: ctx.combine(gap, [(1, [fact])], [sign.fact])))
+    bound = Estimate(
+        atom.power(exponent),
+        sign.sign < 0,
+        value,
+        fact.strict,
+        cache(lambda: ctx.combine(gap, [(1, [fact])], [sign.fact])),
+    )
     if exponent == 2 and bound.is_upper and not ctx.licence(atom, False) and (natural := ctx.shown(value)):
         for side in (1, -1):
-            prove = cache(lambda side=side: by_lemma(ctx, "root-of-square", [bound.prove(), natural], a=atom.poly * side, b=value))
+            prove = cache(
+                lambda side=side: by_lemma(ctx, "root-of-square", [bound.prove(), natural], a=atom.poly * side, b=value)
+            )
             yield Estimate(atom.poly, side > 0, power_of(ctx, value, mpq(1, 2)).expanded * side, False, prove)
     elif root := of_power(ctx, bound, 1 / mpq(exponent), atom.poly) if exponent != 1 else bound:
         yield root
@@ -98,7 +106,9 @@ def of_power(ctx: Context, bound: Estimate, exponent: Rational, expected: Poly |
     if (expected is not None and subject != expected) or value.is_settled < bound.value.is_settled:
         return None
     name = (("monotone", "increasing"), ("antitone", "decreasing"))[exponent < 0][bound.strict]
-    prove = cache(lambda: by_lemma(ctx, f"power-{name}", [bound.prove(), natural], a=low, b=high, p=Poly.constant(exponent)))
+    prove = cache(
+        lambda: by_lemma(ctx, f"power-{name}", [bound.prove(), natural], a=low, b=high, p=Poly.constant(exponent))
+    )
     return Estimate(subject, bound.is_upper == (exponent > 0), value, bound.strict, prove, bound.needs)
 
 
@@ -145,13 +155,20 @@ def of_poly(ctx: Context, poly: Poly, is_upper: bool, leaf: Estimate, together: 
 
 
 def _of_product(
-    ctx: Context, factor: Poly, monomial: Monomial, is_upper: bool, leaf: Estimate, steps: list[tuple[list[Fact], Estimate]]
+    ctx: Context,
+    factor: Poly,
+    monomial: Monomial,
+    is_upper: bool,
+    leaf: Estimate,
+    steps: list[tuple[list[Fact], Estimate]],
 ) -> Poly:
     """Replace the monomial's factors one at a time, while the others have a sign."""
     factors = [factor, *(atom.power(exponent) for atom, exponent in monomial)]
     for place, (atom, exponent) in enumerate(monomial, 1):
         others = [ctx.sign(other) for k, other in enumerate(factors) if k != place]
-        if all(others) and (exponent == 1 or ctx.licence(atom, False) or (signs.of_atom(ctx, atom) and ctx.licence(atom, False))):
+        if all(others) and (
+            exponent == 1 or ctx.licence(atom, False) or (signs.of_atom(ctx, atom) and ctx.licence(atom, False))
+        ):
             is_flipped = sum(sign.sign < 0 for sign in others if sign) % 2 == 1
             bound = of_atom(ctx, atom, is_upper ^ is_flipped ^ (exponent < 0), leaf)
             if bound := bound and of_power(ctx, bound, exponent):

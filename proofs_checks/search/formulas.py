@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 
 from proofs_checks.kernel.core import FALSE, SIGNS, compare, negative
 from proofs_checks.search import learning
-from proofs_checks.search.algebra import UNIT, Poly, numeral
+from proofs_checks.search.algebra import UNIT, numeral
 from proofs_checks.search.context import Context, as_constraint
 from proofs_checks.search.elaborate import added, derive
 from proofs_checks.search.integers import wholeness
 from proofs_checks.search.points import Flags
 from proofs_checks.search.signs import SHORT_SEARCH, closed_sign
-from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, by_sign, contradiction, once, restated
+from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, by_sign, contradiction, once
 from symbolic.terms import Term, apply, at_index
 
 Premise = tuple[Term, Proof]
@@ -31,7 +31,9 @@ def _conjuncts(formula: Term, proof: Proof) -> list[Premise]:
     return [p for part in formula.args for p in _conjuncts(part, once(lambda part=part: Step("part", [proof()], part)))]  # type: ignore[misc]
 
 
-def under(ctx: Context, premises: Sequence[Premise], then: Callable[[Context], Proof], is_sampled: bool = False) -> Proof:
+def under(
+    ctx: Context, premises: Sequence[Premise], then: Callable[[Context], Proof], is_sampled: bool = False
+) -> Proof:
     """Set up a new context with the premises, and prove something in each case that their `or`s give."""
     parts = [part for formula, proof in premises for part in _conjuncts(formula, proof)]
     learning.learn(ctx, [part for part in parts if part[0].op in SIGNS], is_sampled)
@@ -43,16 +45,22 @@ def _by_cases(ctx: Context, pending: list[Premise], then: Callable[[Context], Pr
         (formula, proof), *pending = pending
         if not any(_is_quick(ctx, case) for case in formula.args):
             branches = [
-                under(_child(ctx, case), [(case, lambda case=case: assumed(case))], lambda inner: _by_cases(inner, pending, then))  # type: ignore[misc]  # noqa: B023
+                under(
+                    _child(ctx, case),
+                    [(case, lambda case=case: assumed(case))],
+                    lambda inner: _by_cases(inner, pending, then),
+                )  # type: ignore[misc]
                 for case in formula.args
             ]
-            return lambda: Step("cases", [proof(), *(branch() for branch in branches)])  # noqa: B023
+            return lambda: Step("cases", [proof(), *(branch() for branch in branches)])
     return then(ctx)
 
 
 def _child(ctx: Context, case: Term) -> Context:
     child = Context(ctx.search, ctx)
-    child.constraints += [as_constraint(part) for part, _ in _conjuncts(case, lambda: assumed(case)) if part.op in SIGNS]
+    child.constraints += [
+        as_constraint(part) for part, _ in _conjuncts(case, lambda: assumed(case)) if part.op in SIGNS
+    ]
     return child
 
 
@@ -125,7 +133,9 @@ def _inequality(ctx: Context, formula: Term, steps: float) -> Proof:
     poly = ctx.normal(formula.args[0]).poly.expanded
     if not formula.variables and poly and (step := closed_sign(formula, MAX_CLOSED_BITS)):
         return lambda: step
-    fact = ctx.search.solve(ctx, poly, formula.op == ">", steps) if formula.variables or ctx.points.allows(poly) else None
+    fact = (
+        ctx.search.solve(ctx, poly, formula.op == ">", steps) if formula.variables or ctx.points.allows(poly) else None
+    )
     if fact is None:
         raise Unproved
     return ctx.proof_of(formula, fact)
@@ -141,7 +151,7 @@ def _one_of(ctx: Context, formula: Term, cases: list[Term], steps: float) -> Pro
     for case in everywhere:
         try:
             proof = establish(ctx, case, steps if len(cases) == 1 else min(steps, ctx.search.steps_left / 4))
-            return lambda: Step("either", [proof()], formula)  # noqa: B023
+            return lambda: Step("either", [proof()], formula)
         except Unproved:
             continue
     if len(cases) == 1 or not formula.variables or steps < math.inf:
@@ -167,14 +177,20 @@ def _refuted(ctx: Context, formula: Term, proof: Proof) -> Proof:
     if formula.op == "or":
         branches = [_refuted(ctx, case, lambda case=case: assumed(case)) for case in formula.args]  # type: ignore[misc]
         return lambda: Step("cases", [proof(), *(branch() for branch in branches)])
-    suspects = _conjuncts(formula, proof) if formula.op == "and" else _instances(ctx, formula, proof) if formula.op == "all" else []
+    suspects = (
+        _conjuncts(formula, proof)
+        if formula.op == "and"
+        else _instances(ctx, formula, proof)
+        if formula.op == "all"
+        else []
+    )
     if formula.op in SIGNS:
         [term] = formula.args
         denials = [apply(">=" if formula.op == ">" else ">", negative(term))] + [apply(">", term)] * (formula.op == "=")
         for denial in sorted(denials, key=lambda denial: closed_sign(denial) is None):
             try:
                 opposite = establish(ctx, denial, 20 * SHORT_SEARCH)
-                return lambda: contradiction(proof(), opposite())  # noqa: B023
+                return lambda: contradiction(proof(), opposite())
             except Unproved:
                 continue
     for part, its_proof in suspects:

@@ -143,7 +143,9 @@ def _binomial(ctx: Context, term: Term, n: Poly, k: Poly) -> Equal:
         return by_axiom(ctx, term, NOUGHT, "binomial-beyond", counted, beyond, n=n, k=k)
     if not (inside := ctx.shown(n - k)):
         return opaque(ctx, "binomial", [n, k], n - k)
-    under = apply("mul", apply("factorial", k.term), apply("factorial", apply("add", n.term, apply("mul", numeral(-1), k.term))))
+    under = apply(
+        "mul", apply("factorial", k.term), apply("factorial", apply("add", n.term, apply("mul", numeral(-1), k.term)))
+    )
     inverse = apply("pow", under, numeral(-1))
     result, reciprocal = (ctx.normal(apply("mul", inverse, top)) for top in (apply("factorial", n.term), under))
     if reciprocal.poly.expanded != UNIT:
@@ -165,12 +167,19 @@ def _wave(ctx: Context, term: Term, arg: Poly) -> Equal:
         return by_axiom(ctx, term, UNIT if op == "cos" else NOUGHT, f"{op}-zero")
     if arg == quarter:
         written = apply(op, apply("mul", pi.term, numeral(mpq(1, 2))))
-        return through(ctx, term, ONE if op == "sin" else ZERO, lambda: [congruent(term, written), axiom(f"{op}-quarter-turn")])
+        return through(
+            ctx, term, ONE if op == "sin" else ZERO, lambda: [congruent(term, written), axiom(f"{op}-quarter-turn")]
+        )
     is_turned = turns and turns.denominator == 1 and abs(turns) <= 2 * MAX_PEELED
     if (turns if is_turned else arg.terms[max(arg.terms)]) < 0:
         mirrored, inner = apply(op, apply("mul", numeral(-1), (-arg).term)), apply(op, ctx.embedded(-arg))
         name = "sin-odd" if op == "sin" else "cos-even"
-        return through(ctx, term, negative(inner) if op == "sin" else inner, lambda: [congruent(term, mirrored), axiom(name, a=(-arg).term)])
+        return through(
+            ctx,
+            term,
+            negative(inner) if op == "sin" else inner,
+            lambda: [congruent(term, mirrored), axiom(name, a=(-arg).term)],
+        )
     return angle_sum(ctx, term, arg - quarter, quarter) if is_turned else opaque(ctx, op, [arg])
 
 

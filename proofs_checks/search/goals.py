@@ -27,7 +27,9 @@ def size(poly: Poly) -> float:
 
 def difficulty(poly: Poly) -> float:
     """A guess at the base-2 logarithm of the work that a goal will take. Costs of moves are in the same unit."""
-    return SLOPE * math.log2(size(poly)) + sum(1.2 for atom in poly.inside if atom.undecided is not None or atom.kind == "series")
+    return SLOPE * math.log2(size(poly)) + sum(
+        1.2 for atom in poly.inside if atom.undecided is not None or atom.kind == "series"
+    )
 
 
 class Need(NamedTuple):

@@ -41,7 +41,9 @@ def _as_integer(ctx: Context, term: Term) -> tuple[Term, Proof] | None:
         natural = apply(">=", term.args[1])
         if fact := ctx.shown(ctx.normal(term.args[1]).poly.expanded):
             given, floor = ctx.proof_of(natural, fact), apply("floor", term)
-            return floor, lambda: restated(compare(term, "=", floor), axiom("power-of-integer", given(), k=term.args[0], n=term.args[1]))
+            return floor, lambda: restated(
+                compare(term, "=", floor), axiom("power-of-integer", given(), k=term.args[0], n=term.args[1])
+            )
     if term.op not in ("add", "mul"):
         return None
     args = [found for arg in term.args if (found := _as_integer(ctx, arg))]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
-from proofs_checks.kernel.core import FALSE, ONE, ZERO, compare, is_integer
+from proofs_checks.kernel.core import compare, is_integer
 from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, numeral, rational_gcd
 from proofs_checks.search.elaborate import added, derive, equation, subtracted
@@ -49,7 +49,11 @@ def learn(ctx: Context, premises: Sequence[tuple[Term, Proof]], is_sampled: bool
 
 
 def _has_factors(ctx: Context, fact: Fact) -> bool:
-    return not fact.poly.is_settled or (len(fact.poly) > 1 and len(ctx.factored(fact.poly).atoms) > 1) or len(fact.poly.atoms) > len(fact.poly)
+    return (
+        not fact.poly.is_settled
+        or (len(fact.poly) > 1 and len(ctx.factored(fact.poly).atoms) > 1)
+        or len(fact.poly.atoms) > len(fact.poly)
+    )
 
 
 def _narrow(ctx: Context, fact: Fact) -> None:
@@ -106,7 +110,9 @@ def _tightened(ctx: Context, fact: Fact) -> Fact:
 
 def whole_gap(poly: Poly, above: Fact) -> Fact:
     """`poly >= 0` for an integer, from `poly + 1 > 0`."""
-    return Fact(poly, False, lambda: restated(sign_formula(poly, False), axiom("integer-gap", above.proof(), n=above.poly.term)))
+    return Fact(
+        poly, False, lambda: restated(sign_formula(poly, False), axiom("integer-gap", above.proof(), n=above.poly.term))
+    )
 
 
 def _refine(ctx: Context, old: Fact) -> None:
@@ -124,11 +130,17 @@ def _open(ctx: Context, fact: Fact, depth: int) -> None:
     """An upper bound on `abs` or `max`, or a lower bound on `min`, is the same as a bound on each of its cases."""
     for atom in fact.poly.atoms if depth else ():
         groups = fact.poly.by_power(atom)
-        if atom.kind in ("abs", "min", "max") and set(groups) <= {0, 1} and not any(atom in g.inside for g in groups.values()):
+        if (
+            atom.kind in ("abs", "min", "max")
+            and set(groups) <= {0, 1}
+            and not any(atom in g.inside for g in groups.values())
+        ):
             if factor := ctx.evident(groups[1] * (1 if atom.kind == "min" else -1)):
                 ctx.opened |= {atom}
                 for bound in signs.own_bounds(ctx, atom)[-2:]:
-                    case = ctx.combine((fact.poly + factor.poly * bound.poly).expanded, [(1, [fact]), (1, [factor, bound])])
+                    case = ctx.combine(
+                        (fact.poly + factor.poly * bound.poly).expanded, [(1, [fact]), (1, [factor, bound])]
+                    )
                     _add(ctx, case)
                     _open(ctx, case, depth - 1)
                 return
@@ -179,7 +191,9 @@ def equate(ctx: Context, equal: Equal, proof: Proof, unknown: Atom | None = None
     if solved is None:
         bracket = ctx.table.bracket(poly)
         solved = Equal(bracket.term, NOUGHT, zero)
-        ctx.rewrites[ctx.table.opposite(bracket).term] = Equal((-poly).term, NOUGHT, lambda: restated(apply("=", (-poly).term), zero()))
+        ctx.rewrites[ctx.table.opposite(bracket).term] = Equal(
+            (-poly).term, NOUGHT, lambda: restated(apply("=", (-poly).term), zero())
+        )
     else:
         sides = []
     if solved.term.op == "var":
@@ -187,7 +201,9 @@ def equate(ctx: Context, equal: Equal, proof: Proof, unknown: Atom | None = None
     for fact in [*ctx.facts, *sides]:
         _narrow(ctx, fact)
     ctx.rewrites[solved.term] = solved
-    ctx.normals = {term: e for term, e in ctx.normals.items() if not ctx.is_rewritten(e.poly) and term not in ctx.rewrites}
+    ctx.normals = {
+        term: e for term, e in ctx.normals.items() if not ctx.is_rewritten(e.poly) and term not in ctx.rewrites
+    }
     stale = [fact for fact in ctx.facts if any(atom.term is solved.term for atom in fact.poly.inside)]
     ctx.facts = [fact for fact in ctx.facts if fact not in stale] + sides
     ctx.forget_failures()
@@ -204,7 +220,18 @@ def _solved(ctx: Context, poly: Poly, zero: Proof, unknown: Atom | None = None) 
         if len(groups) == 1 and (atom.kind == "var" or (atom.kind in ("log", "exp") and len(poly.variables) == 1)):
             [(exponent, factor)] = groups.items()
             if atom not in rest.inside | factor.inside:
-                options.append((atom.kind != "var", is_integer(atom.term), exponent != 1, len(factor), -atom, exponent, factor, rest))
+                options.append(
+                    (
+                        atom.kind != "var",
+                        is_integer(atom.term),
+                        exponent != 1,
+                        len(factor),
+                        -atom,
+                        exponent,
+                        factor,
+                        rest,
+                    )
+                )
     for *_, place, exponent, factor, rest in sorted(options, key=lambda option: option[:5]):
         atom = next(atom for atom in poly.atoms if atom == -place)
         inverse = ctx.normal(apply("pow", ctx.embedded(factor), numeral(-1)))
@@ -222,8 +249,18 @@ def _solved(ctx: Context, poly: Poly, zero: Proof, unknown: Atom | None = None) 
                 continue
             sides = apply(op, left.term), apply(op, value.term)
             undone = ctx.normal(compare(sides[0], "=", sides[1]).args[0])
-            proof = once(lambda: derive(ctx, apply("=", undone.poly.expanded.term), [*added(congruent(*sides, isolated())), *subtracted(*undone.steps)]))  # noqa: B023
-            return _solved(ctx, undone.poly.expanded, proof) if all(a.kind == "var" or not a.term.variables for a in undone.poly.expanded.atoms) else None
+            proof = once(
+                lambda: derive(
+                    ctx,
+                    apply("=", undone.poly.expanded.term),
+                    [*added(congruent(*sides, isolated())), *subtracted(*undone.steps)],
+                )
+            )
+            return (
+                _solved(ctx, undone.poly.expanded, proof)
+                if all(a.kind == "var" or not a.term.variables for a in undone.poly.expanded.atoms)
+                else None
+            )
         if exponent == 1:
             if not is_integer(atom.term) or is_integer(value.term) or not value.variables:
                 return Equal(atom.term, value, isolated)
@@ -232,8 +269,10 @@ def _solved(ctx: Context, poly: Poly, zero: Proof, unknown: Atom | None = None) 
             if roots[0].poly == atom.poly and roots[1].poly.is_settled:
 
                 def rooted(atom: Atom = atom, roots: list[Equal] = roots) -> Step:
-                    same = congruent(roots[0].term, roots[1].term, isolated())  # noqa: B023
-                    return equation(ctx, atom.term, roots[1].poly.term, *added(same, *roots[1].steps), *subtracted(*roots[0].steps))
+                    same = congruent(roots[0].term, roots[1].term, isolated())
+                    return equation(
+                        ctx, atom.term, roots[1].poly.term, *added(same, *roots[1].steps), *subtracted(*roots[0].steps)
+                    )
 
                 return Equal(atom.term, roots[1].poly, rooted)
     return None

@@ -61,7 +61,9 @@ def lemma_instance(ctx: Context, name: str, given: Sequence[Fact] = (), **values
     return once(build)
 
 
-def lemma(ctx: Context, name: str, given: Sequence[Fact] = (), opaque: Atom | None = None, **values: Poly) -> list[Fact]:
+def lemma(
+    ctx: Context, name: str, given: Sequence[Fact] = (), opaque: Atom | None = None, **values: Poly
+) -> list[Fact]:
     """The same as facts, or none. `opaque` is an atom of the conclusion that is to be left as it is."""
     instance = lemma_instance(ctx, name, given, **values)
     if instance is None:

@@ -25,7 +25,12 @@ def _solver() -> Any:
 
 def nonnegative_solution(columns: Sequence[Column], target: Column) -> list[Rational] | None:
     rows: dict[Hashable, int] = {}
-    entries = [(rows.setdefault(key, len(rows)), j, c) for j, column in enumerate([*columns, target]) for key, c in column.items() if c]
+    entries = [
+        (rows.setdefault(key, len(rows)), j, c)
+        for j, column in enumerate([*columns, target])
+        for key, c in column.items()
+        if c
+    ]
     if not all(1 / FLOAT_RANGE < abs(c) < FLOAT_RANGE for *_, c in entries):
         return None
     matrix = np.zeros((len(rows), len(columns) + 1))

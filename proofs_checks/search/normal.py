@@ -44,7 +44,9 @@ def _computed(ctx: Context, term: Term) -> Equal:
         case "add":
             args = [normal(ctx, arg) for arg in term.args]
             total = Poly.total(summand for arg in args for summand in arg.poly)
-            return Equal(term, total, lambda: _by_ring(ctx, term, total, [p for arg in args for p in added(*arg.steps)]))
+            return Equal(
+                term, total, lambda: _by_ring(ctx, term, total, [p for arg in args for p in added(*arg.steps)])
+            )
         case "mul":
             return _product(ctx, term)
         case "sum":
@@ -98,7 +100,11 @@ def _function(ctx: Context, term: Term) -> Equal:
         is_ring = term.op == "pow" and is_natural(term.args[1]) and term.args[1].value <= MAX_DEGREE_OF_SUM
         if is_ring and not args[0].steps:
             return _by_ring(ctx, term, inner.poly, [])
-        same = [equation(ctx, a.term, p.term, *added(*a.steps)) for a, p in zip(args, polys, strict=True) if a.term is not p.term]
+        same = [
+            equation(ctx, a.term, p.term, *added(*a.steps))
+            for a, p in zip(args, polys, strict=True)
+            if a.term is not p.term
+        ]
         return equation(ctx, term, inner.poly.term, *added(congruent(term, inner.term, *same), *inner.steps))
 
     return Equal(term, inner.poly, build)

@@ -37,7 +37,9 @@ class Values(NamedTuple):
     @property
     def clear_sign(self) -> Floats:
         """1 or -1, 0 where it cannot be told from zero, or NaN."""
-        return np.where(np.isnan(self.log + self.error) | (self.log == np.inf), np.nan, self.sign * (self.error * SAFETY < 1))
+        return np.where(
+            np.isnan(self.log + self.error) | (self.log == np.inf), np.nan, self.sign * (self.error * SAFETY < 1)
+        )
 
 
 def _near(floats: Floats, error: Floats, scale: Floats | float = 0.0) -> Values:
@@ -45,7 +47,9 @@ def _near(floats: Floats, error: Floats, scale: Floats | float = 0.0) -> Values:
     size = np.abs(floats)
     lost = error > size
     relative = np.where(lost, 8.0, error / np.maximum(size, 1e-300))
-    return Values(np.log(np.where(lost, error, size)) + scale, np.where(floats < 0, -1.0, 1.0) * (lost | (size > 0)), relative)
+    return Values(
+        np.log(np.where(lost, error, size)) + scale, np.where(floats < 0, -1.0, 1.0) * (lost | (size > 0)), relative
+    )
 
 
 def log_size(value: Rational) -> float:
@@ -62,7 +66,9 @@ class Points:
         self._ranges: dict[Poly, tuple[bool, bool]] = {}
 
     def where(self, chosen: Flags | NDArray[np.int64]) -> Points:
-        return Points({term: column[chosen] for term, column in self.columns.items()}, len(np.arange(self.count)[chosen]))
+        return Points(
+            {term: column[chosen] for term, column in self.columns.items()}, len(np.arange(self.count)[chosen])
+        )
 
     def with_column(self, term: Term, column: Floats) -> Points:
         points = Points({**self.columns, term: column}, self.count)
@@ -152,7 +158,9 @@ class Points:
                         log = np.where(error > 0.1, np.nan, log)
                     if exponent.denominator > 1:
                         log = np.where((sign < 0) & (error < 0.1), np.nan, log)
-                    values = Values(log * power, sign if exponent % 2 == 1 else np.abs(sign), error * max(abs(power), 0.2))
+                    values = Values(
+                        log * power, sign if exponent % 2 == 1 else np.abs(sign), error * max(abs(power), 0.2)
+                    )
             self._monomials[monomial] = values
         return self._monomials[monomial]
 
@@ -177,7 +185,9 @@ class Points:
             gap = self.values(atom.args[0] - atom.args[1])
             takes_first = (gap.sign > 0) == (atom.kind == "max")
             log, sign, error = (np.where(takes_first, a, b) for a, b in zip(first, last, strict=True))
-            return Values(log + 0 * (first.error + last.error), sign, np.where(gap.error < 0.1, error, first.error + last.error))
+            return Values(
+                log + 0 * (first.error + last.error), sign, np.where(gap.error < 0.1, error, first.error + last.error)
+            )
         x, y = first.floats, last.floats
         slack = np.abs(x) * (first.error + ROUNDING)
         if atom.kind == "exp":
@@ -186,12 +196,19 @@ class Points:
             wave = np.sin(x) if atom.kind == "sin" else np.cos(x)
             return _near(wave, slack + np.abs(wave) * ROUNDING)
         if atom.kind in ("floor", "ceil"):
-            whole = np.where(np.abs(x - np.round(x)) <= 4 * slack, np.round(x), (np.floor if atom.kind == "floor" else np.ceil)(x))
+            whole = np.where(
+                np.abs(x - np.round(x)) <= 4 * slack, np.round(x), (np.floor if atom.kind == "floor" else np.ceil)(x)
+            )
             # So near a jump that it could be either side, and too large to be there by design.
-            return _near(whole, np.where((slack > 1e-11) & (np.abs(x - whole) % 1 <= 4 * slack), 1 + slack, np.abs(whole) * ROUNDING))
+            return _near(
+                whole,
+                np.where((slack > 1e-11) & (np.abs(x - whole) % 1 <= 4 * slack), 1 + slack, np.abs(whole) * ROUNDING),
+            )
         if atom.kind == "pow":
             y = np.where(np.abs(y - np.round(y)) < 1e-9, np.round(y), y)
-            sign = np.where(y == 0, 1.0, np.power(np.where(first.error < 0.1, first.sign, np.where(y > 0, 1.0, np.nan)), y))
+            sign = np.where(
+                y == 0, 1.0, np.power(np.where(first.error < 0.1, first.sign, np.where(y > 0, 1.0, np.nan)), y)
+            )
             log = np.where(y == 0, 0.0, first.log * y) + 0 * sign
             return Values(log, sign, np.abs(y) * first.error + np.abs(np.where(sign == 0, 0, log)) * last.error)
         n, k = np.round(x), np.round(y)

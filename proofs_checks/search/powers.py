@@ -7,10 +7,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO, is_integer, negative
+from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO, is_integer
 from proofs_checks.kernel.polynomials import MAX_DEGREE_OF_SUM
 from proofs_checks.search import signs
-from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Monomial, Poly, Rational, is_counting, numeral, raised, times
+from proofs_checks.search.algebra import (
+    NOUGHT,
+    UNIT,
+    Atom,
+    Monomial,
+    Poly,
+    Rational,
+    numeral,
+    raised,
+    times,
+)
 from proofs_checks.search.elaborate import Weighted, added, derive, equation
 from proofs_checks.search.factoring import partial_fractions, prime_powers
 from proofs_checks.search.facts import Equal
@@ -40,7 +50,9 @@ def _oriented(ctx: Context, base: Poly, strict: bool) -> Oriented | Poly:
             if sign is None or not (sign.fact.strict or allows_zero):
                 unknown += ((atom, exponent),)
             else:
-                result = result * (atom.power(exponent) if sign.sign > 0 else (-ctx.table.opposite(atom).poly) ** int(exponent))
+                result = result * (
+                    atom.power(exponent) if sign.sign > 0 else (-ctx.table.opposite(atom).poly) ** int(exponent)
+                )
         if unknown:
             group = Poly.of(unknown).expanded
             bracket = ctx.table.bracket(group)
@@ -55,7 +67,9 @@ def _oriented(ctx: Context, base: Poly, strict: bool) -> Oriented | Poly:
     return unknown[0][0].poly.expanded
 
 
-def _peeled(ctx: Context, base: Poly, start: Rational, monomial: Monomial, strict: bool) -> list[tuple[Atom, Rational, Term, Term, list[Step]]]:
+def _peeled(
+    ctx: Context, base: Poly, start: Rational, monomial: Monomial, strict: bool
+) -> list[tuple[Atom, Rational, Term, Term, list[Step]]]:
     """For each factor x^b, from the last: x, b, the product y before it, `z = x^b*y`, and steps for their signs."""
     rows = []
     y = numeral(start)
@@ -64,7 +78,9 @@ def _peeled(ctx: Context, base: Poly, start: Rational, monomial: Monomial, stric
         licence = ctx.licence(atom, strict or exponent < 0)
         assert licence is not None
         x_sign = licence.proof()
-        power_sign = axiom("power-positive" if licence.strict else "power-nonnegative", x_sign, x=atom.term, a=numeral(exponent))
+        power_sign = axiom(
+            "power-positive" if licence.strict else "power-nonnegative", x_sign, x=atom.term, a=numeral(exponent)
+        )
         z_sign = Step("product", [power_sign, y_sign])
         z, given = z_sign.formula.args[0], [x_sign, y_sign, z_sign]
         if place == len(monomial) - 1:
@@ -84,7 +100,11 @@ def power(ctx: Context, base: Poly, exponent: Poly) -> Equal:
             return Equal(term, result, lambda: equation(ctx, term, result.term))
     if not base:
         positive = ctx.shown(exponent, True)
-        return by_axiom(ctx, term, NOUGHT, "power-of-zero", positive, a=exponent) if positive else opaque(ctx, "pow", [base, exponent], exponent)
+        return (
+            by_axiom(ctx, term, NOUGHT, "power-of-zero", positive, a=exponent)
+            if positive
+            else opaque(ctx, "pow", [base, exponent], exponent)
+        )
     oriented = _oriented(ctx, base, strict=value is None or value < 0)
     if isinstance(oriented, Poly):
         return opaque(ctx, "pow", [base, exponent], oriented)
@@ -96,7 +116,9 @@ def power(ctx: Context, base: Poly, exponent: Poly) -> Equal:
     if positive is None:
         return opaque(ctx, "pow", [base, exponent])
     definition = apply("exp", apply("mul", ctx.embedded(exponent), apply("log", ctx.embedded(base))))
-    return through(ctx, term, definition, lambda: [axiom("power-by-exp", positive.proof(), x=base.term, a=exponent.term)])
+    return through(
+        ctx, term, definition, lambda: [axiom("power-by-exp", positive.proof(), x=base.term, a=exponent.term)]
+    )
 
 
 def _power_of_negative(ctx: Context, term: Term, base: Poly, exponent: Poly) -> Equal:
@@ -152,7 +174,10 @@ def log(ctx: Context, arg: Poly) -> Equal:
 
     def build() -> Step:
         # log 1 = log(exp 0) = 0.
-        at_one = [congruent(apply("log", ONE), apply("log", apply("exp", ZERO)), axiom("exp-zero")), axiom("log-exp", a=ZERO)]
+        at_one = [
+            congruent(apply("log", ONE), apply("log", apply("exp", ZERO)), axiom("exp-zero")),
+            axiom("log-exp", a=ZERO),
+        ]
         parts = added(*at_one)
         for atom, b, y, z, given in _peeled(ctx, arg, 1, monomial, True):
             parts += added(axiom("log-product", *given, x=atom.term, y=y, z=z, a=numeral(b)))
@@ -190,7 +215,9 @@ def exp(ctx: Context, arg: Poly) -> Equal:
             if base.term is not apply("exp", x):
                 licence = ctx.licence(base, True)
                 assert licence is not None
-                same = congruent(apply("pow", apply("exp", x), a), factor, axiom("exp-log", licence.proof(), a=base.term))
+                same = congruent(
+                    apply("pow", apply("exp", x), a), factor, axiom("exp-log", licence.proof(), a=base.term)
+                )
                 parts.append((apply("mul", weight, apply("exp", y)), same))
             weight, z = apply("mul", weight, factor), y
         if z is not ZERO:

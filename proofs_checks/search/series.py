@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO, compare, is_integer, minus
+from proofs_checks.kernel.core import MINUS_ONE, ONE, compare, is_integer, minus
 from proofs_checks.search.algebra import NOUGHT, Poly
 from proofs_checks.search.elaborate import added, derive, equation
 from proofs_checks.search.facts import Equal
@@ -27,7 +27,11 @@ def normal(ctx: Context, term: Term) -> Equal:
     if canonical is not term:
 
         def same_ends() -> list[Step]:
-            return [congruent(term, canonical, *(equation(ctx, e.term, e.poly.expanded.term, *added(*e.steps)) for e in ends))]
+            return [
+                congruent(
+                    term, canonical, *(equation(ctx, e.term, e.poly.expanded.term, *added(*e.steps)) for e in ends)
+                )
+            ]
 
         return through(ctx, term, canonical, same_ends)
     if backwards := ctx.shown(low - high, True):
@@ -38,7 +42,12 @@ def normal(ctx: Context, term: Term) -> Equal:
     if is_integer(high.term) and (is_short or (length is None and 0 < offset <= MAX_PEELED)):
         if peeled := peel(ctx, term, low, high, last=True):
             return peeled
-    elif is_integer(high.term) and length is None and -MAX_PEELED <= offset < 0 and (longer := _lengthened(ctx, term, low, high)):
+    elif (
+        is_integer(high.term)
+        and length is None
+        and -MAX_PEELED <= offset < 0
+        and (longer := _lengthened(ctx, term, low, high))
+    ):
         return longer
     if body is ONE and is_integer(low.term) and is_integer(high.term) and (counted := _count(ctx, term, low, high)):
         return counted
@@ -84,7 +93,9 @@ def _linear(ctx: Context, term: Term, low: Poly, high: Poly) -> Equal:
     body = summand.poly.expanded
     groups = body.by_factors(atom for atom in body.atoms if index in atom.inside)
     # A power that is allowed only because the sum has terms must stay inside it.
-    outside = [(atom, e) for factor in groups.values() for m in factor.terms for atom, e in m if e.denominator > 1 or e < 0]
+    outside = [
+        (atom, e) for factor in groups.values() for m in factor.terms for atom, e in m if e.denominator > 1 or e < 0
+    ]
     for atom, _ in outside:
         ctx.is_positive(atom)
     if not all(ctx.licence(atom, exponent < 0) for atom, exponent in outside):
@@ -92,7 +103,9 @@ def _linear(ctx: Context, term: Term, low: Poly, high: Poly) -> Equal:
     total = NOUGHT
     for monomial, factor in groups.items():
         each = Poly.of(monomial)
-        atom = ctx.table.intern("series", apply("sum", bind(each.term, index.term), low.term, high.term), (low, high), each)
+        atom = ctx.table.intern(
+            "series", apply("sum", bind(each.term, index.term), low.term, high.term), (low, high), each
+        )
         if not hasattr(atom, "summand"):
             atom.summand = index, each
         total = total + factor * atom.poly
@@ -108,5 +121,10 @@ def _linear(ctx: Context, term: Term, low: Poly, high: Poly) -> Equal:
     if () in groups and term.args[0] is not ONE:  # Its constant part has a closed form.
         ones = apply("sum", ONE, low.term, high.term)
         rest = total - groups[()] * ctx.table.by_term[ones].poly
-        return through(ctx, term, apply("add", ctx.embedded(rest), apply("mul", ctx.embedded(groups[()]), ones)), lambda: equal.steps)
+        return through(
+            ctx,
+            term,
+            apply("add", ctx.embedded(rest), apply("mul", ctx.embedded(groups[()]), ones)),
+            lambda: equal.steps,
+        )
     return equal

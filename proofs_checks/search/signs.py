@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofs_checks.kernel.core import ONE, is_integer
+from proofs_checks.kernel.core import is_integer
 from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.kernel.refusal import Refusal
-from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Monomial, Poly, Rational, is_counting, numeral
+from proofs_checks.search.algebra import UNIT, Atom, Monomial, Poly, Rational, is_counting, numeral
 from proofs_checks.search.facts import Fact, sign_formula
 from proofs_checks.search.lemmas import lemma
 from proofs_checks.search.steps import Step, axiom, restated
@@ -129,7 +129,14 @@ def _from_arguments(ctx: Context, atom: Atom) -> Sign | None:
             return next((Sign(sign.sign, fact) for fact in lemma(ctx, name, [sign.fact], a=low, b=high)), None)
         case "pow" if (base := ctx.shown(first)) and (exponent := ctx.shown(last, True)):
             given = base.proof, exponent.proof
-            return Sign(1, Fact(atom.poly, False, lambda: axiom("power-nonnegative", given[0](), given[1](), x=first.term, a=last.term)))
+            return Sign(
+                1,
+                Fact(
+                    atom.poly,
+                    False,
+                    lambda: axiom("power-nonnegative", given[0](), given[1](), x=first.term, a=last.term),
+                ),
+            )
         case "series":
             return _of_series(ctx, atom)
         case "abs" | "min" | "max" | "floor" | "ceil" | "factorial" | "binomial":
@@ -161,7 +168,9 @@ def _from_bounds(ctx: Context, atom: Atom) -> Sign | None:
         found_each = [strongest(ctx, arg * sign) for arg in atom.args]
         if each := [fact for fact in found_each if fact] if all(found_each) else None:
             name = f"{atom.kind}-{'strictly-' * all(fact.strict for fact in each)}signed"
-            return next((Sign(sign, f) for f in lemma(ctx, name, each, opaque=atom, a=atom.args[0], b=atom.args[1])), best)
+            return next(
+                (Sign(sign, f) for f in lemma(ctx, name, each, opaque=atom, a=atom.args[0], b=atom.args[1])), best
+            )
     return best
 
 
@@ -174,7 +183,12 @@ def _of_series(ctx: Context, atom: Atom) -> Sign | None:
         return None
     each = inner.proof_of(apply(">=", apply("add", apply("mul", numeral(sign.sign), summand))), sign.fact)
     goal = sign_formula(atom.poly * sign.sign, False)
-    return Sign(sign.sign, Fact(atom.poly * sign.sign, False, lambda: restated(goal, Step("sum_termwise", [each()], index.term, low, high))))
+    return Sign(
+        sign.sign,
+        Fact(
+            atom.poly * sign.sign, False, lambda: restated(goal, Step("sum_termwise", [each()], index.term, low, high))
+        ),
+    )
 
 
 def _of_power(ctx: Context, atom: Atom, exponent: Rational) -> Sign | None:
@@ -184,13 +198,22 @@ def _of_power(ctx: Context, atom: Atom, exponent: Rational) -> Sign | None:
         return sign
     if is_even and not (sign and sign.fact.strict):
         formula = sign_formula(atom.power(exponent), False)
-        return Sign(1, Fact(atom.power(exponent), False, lambda: restated(formula, axiom("square", a=atom.power_term(exponent // 2)))))
+        return Sign(
+            1,
+            Fact(
+                atom.power(exponent),
+                False,
+                lambda: restated(formula, axiom("square", a=atom.power_term(exponent // 2))),
+            ),
+        )
     assert sign is not None
     base, outcome = sign.fact, 1 if is_even else sign.sign
     poly, name = atom.power(exponent) * outcome, "power-positive" if base.strict else "power-nonnegative"
 
     def build() -> Step:
-        return restated(sign_formula(poly, base.strict), axiom(name, base.proof(), x=base.poly.term, a=numeral(exponent)))
+        return restated(
+            sign_formula(poly, base.strict), axiom(name, base.proof(), x=base.poly.term, a=numeral(exponent))
+        )
 
     return Sign(outcome, Fact(poly, base.strict, build)) if base.strict or exponent > 0 else None
 
@@ -319,7 +342,9 @@ def strongest(ctx: Context, poly: Poly, search: bool = True) -> Fact | None:
     if not ctx.points.allows(poly):
         return None
     if (weak := evident(ctx, poly, False)) or not search:
-        return weak and (weak if weak.strict else (shown if search and len(poly) == 1 else evident)(ctx, poly, True) or weak)
+        return weak and (
+            weak if weak.strict else (shown if search and len(poly) == 1 else evident)(ctx, poly, True) or weak
+        )
     return shown(ctx, poly, True) or shown(ctx, poly, False)
 
 

@@ -178,7 +178,9 @@ def certificate(claim: Claim, verdict: str, witness: Mapping[str, Term], last: S
         if not missing and pending.pop().theorem not in step_places:
             premises = [step_places[premise.theorem] for premise in step.premises]
             step_places[step.theorem] = len(step_rows)
-            step_rows.append(["axiom", step.axiom] if step.axiom else [step.rule, premises, [*map(place_of, step.terms)]])
+            step_rows.append(
+                ["axiom", step.axiom] if step.axiom else [step.rule, premises, [*map(place_of, step.terms)]]
+            )
     return {
         "format": FORMAT,
         "version": VERSION,

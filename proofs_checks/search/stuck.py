@@ -31,7 +31,9 @@ def stuck_subgoal(goal: Goal | None, reason: Exception) -> str:
         return "no point that meets the hypotheses was found, and no contradiction between them"
     root = next(ctx for ctx in goal.ctx.lineage() if not ctx.parent or not ctx.parent.parent)
     mentioned = set(stuck.poly.variables)
-    cases = [_text(f.poly, f.strict) for f in stuck.ctx.facts if f not in root.facts and mentioned >= set(f.poly.variables)]
+    cases = [
+        _text(f.poly, f.strict) for f in stuck.ctx.facts if f not in root.facts and mentioned >= set(f.poly.variables)
+    ]
     text = _text(stuck.poly, stuck.strict) + (f", where {' and '.join(cases)}" if cases else "")
     return text if len(text) <= MAX_LENGTH else text[:MAX_LENGTH] + " ..."
 

@@ -9,8 +9,6 @@ from gmpy2 import mpq
 
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, is_counting, numeral
 from proofs_checks.search.estimates import Estimate, function_of, power_of
-from proofs_checks.search.facts import Fact, Mismatch
-from proofs_checks.search.goals import Need
 from symbolic.terms import Term, apply, at_index, substitute
 
 if TYPE_CHECKING:
@@ -48,7 +46,11 @@ def _proved_guesses(ctx: Context, atom: Atom) -> Iterator[Estimate]:
     for guess in guesses:
         for is_upper in (True, False):
             gap = ((guess - atom.poly) * (1 if is_upper else -1)).expanded
-            if guess.is_settled and ctx.points.allows(gap) and (fact := ctx.search.solve(ctx, gap, False, TELESCOPE_STEPS)):
+            if (
+                guess.is_settled
+                and ctx.points.allows(gap)
+                and (fact := ctx.search.solve(ctx, gap, False, TELESCOPE_STEPS))
+            ):
                 yield Estimate(atom.poly, is_upper, guess.expanded, False, lambda fact=fact: fact)  # type: ignore[misc]
 
 
@@ -57,7 +59,12 @@ def _antidifference(ctx: Context, atom: Atom) -> Term | None:
     index, body = atom.summand
     [(degree, growth)] = body.by_power(index).items()
     rate = function_of(ctx, "log", growth).by_power(index) if all(a.kind == "exp" for a in growth.atoms) else {0: UNIT}
-    if not (degree == 0 or is_counting(degree)) or degree > 8 or set(rate) - {1} or any(index in r.inside for r in rate.values()):
+    if (
+        not (degree == 0 or is_counting(degree))
+        or degree > 8
+        or set(rate) - {1}
+        or any(index in r.inside for r in rate.values())
+    ):
         return None
     fall = function_of(ctx, "exp", -rate[1]) if rate else UNIT  # 1/r
     remainder, total = index.power(degree), NOUGHT

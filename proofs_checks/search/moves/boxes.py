@@ -31,14 +31,16 @@ def _end(ctx: Context, x: Atom, is_upper: bool) -> End | None:
     """A rational bound on a variable."""
     sign, values = 1 if is_upper else -1, []
     for bound in estimates(ctx, x):
-        if bound.is_upper == is_upper and (ends := not bound.value.variables and enclosed(Enclosure(BITS, {}), bound.value.term)):
+        if bound.is_upper == is_upper and (
+            ends := not bound.value.variables and enclosed(Enclosure(BITS, {}), bound.value.term)
+        ):
             slack = abs(ends[1]) / 10**9 * (ends[0] != ends[1])
             values.append(sign * simplest_between(*sorted((ends[is_upper], ends[is_upper] + sign * slack))))
     seen = sign * ctx.points.floats(x.poly)
     if not values and abs(most := np.nanmax(seen)) < 1e3 and len(seen) > 40:
         room = 0.02 if any(bound.is_upper == is_upper for bound in estimates(ctx, x)) else 0.2
         values = [simplest_between(Fraction(most), Fraction(most + room * (most - np.nanmin(seen).clip(most - 50))))]
-    fact = values and ctx.shown((Poly.constant(min(values)) - x.poly * sign))
+    fact = values and ctx.shown(Poly.constant(min(values)) - x.poly * sign)
     return (sign * min(values), fact) if fact else None
 
 
@@ -51,7 +53,12 @@ def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
     bounded = {x: (low, high) for x, (low, high) in ends.items() if low and high}
     is_discrete = any(atom.kind in ("series", "factorial", "binomial", "pow") for atom in goal.poly.inside)
     if len(bounded) == len(ends) and not is_discrete:
-        yield from _bisected(goal, bounded, 16 if goal.ctx.search.nesting > 1 else 30, [(2.0, 200), (4.0, 2000)] if len(ends) <= 3 else [(5.0, 400)])
+        yield from _bisected(
+            goal,
+            bounded,
+            16 if goal.ctx.search.nesting > 1 else 30,
+            [(2.0, 200), (4.0, 2000)] if len(ends) <= 3 else [(5.0, 400)],
+        )
     for x, (low, high) in bounded.items():
         if x.term.value.sort == "int" and high[0] - low[0] <= 64:  # Few enough to try each.
             middle = Poly.constant((low[0] + high[0]) // 2 + Fraction(1, 2))
@@ -60,10 +67,15 @@ def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
         [(x, (low, high))] = ends.items()
         for rank, point in enumerate(_cuts(goal, x, low and low[0], high and high[0])):
             cost = 0.3 * rank
-            yield Later(1.5 + cost, lambda point=point, cost=cost: by_cases(goal, x.poly - Poly.constant(point), cost, is_closed=True))  # type: ignore[misc]
+            yield Later(
+                1.5 + cost,
+                lambda point=point, cost=cost: by_cases(goal, x.poly - Poly.constant(point), cost, is_closed=True),
+            )  # type: ignore[misc]
 
 
-def _bisected(goal: Goal, ranges: dict[Atom, tuple[End, End]], boxes: int, later: list[tuple[float, int]]) -> Iterator[Move | Later]:
+def _bisected(
+    goal: Goal, ranges: dict[Atom, tuple[End, End]], boxes: int, later: list[tuple[float, int]]
+) -> Iterator[Move | Later]:
     box = {x.term: (low[0], high[0]) for x, (low, high) in ranges.items()}
     try:
         proof = Bisection(goal.ctx, goal.strict, boxes).prove(goal.poly.term, box)
@@ -91,10 +103,20 @@ def _cuts(goal: Goal, x: Atom, low: Fraction | None, high: Fraction | None) -> l
     if high is None or low is None:
         tails.append((low, 1, steps[steps > 1e-2]) if low is not None else (high, -1, steps[steps > 1e-2]))
     for end, direction in ((low, 1), (high, -1)):
-        at_end = Points({x.term: np.array([float(end)])}, 1).values(goal.poly).clear_sign if end is not None and abs(end) < 1e300 else [0]
+        at_end = (
+            Points({x.term: np.array([float(end)])}, 1).values(goal.poly).clear_sign
+            if end is not None and abs(end) < 1e300
+            else [0]
+        )
         if np.isnan(at_end[0]):
             inward = (1 / steps)[steps > 1e-2]
-            tails.append((end, direction, inward[inward < (float(high - low) if high is not None and low is not None else np.inf)]))
+            tails.append(
+                (
+                    end,
+                    direction,
+                    inward[inward < (float(high - low) if high is not None and low is not None else np.inf)],
+                )
+            )
     for origin, direction, distances in tails:
         assert origin is not None
         distances = distances * max(1, abs(float(origin)) / 100 * (distances[-1] > 1))

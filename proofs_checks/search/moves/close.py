@@ -5,16 +5,16 @@ from itertools import combinations, combinations_with_replacement
 
 from gmpy2 import is_square, isqrt, mpq
 
-from proofs_checks.kernel.core import FALSE, is_integer
+from proofs_checks.kernel.core import is_integer
 from proofs_checks.search import signs
-from proofs_checks.search.algebra import NOUGHT, UNIT, Monomial, Poly, is_counting, raised, times
+from proofs_checks.search.algebra import NOUGHT, Monomial, Poly, is_counting, raised, times
 from proofs_checks.search.context import Context
+from proofs_checks.search.elaborate import added, derive
 from proofs_checks.search.facts import Fact, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
 from proofs_checks.search.learning import whole_gap
 from proofs_checks.search.lemmas import lemma
 from proofs_checks.search.linear import nonnegative_solution
-from proofs_checks.search.elaborate import added, derive
 from proofs_checks.search.steps import axiom
 
 MAX_ROWS = 120
@@ -25,13 +25,19 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
     ctx, poly = goal.ctx, goal.poly
     if len(poly) <= MAX_ROWS:
         yield Later(-3, lambda: _combination(goal, _usable(goal)))
-        if not ctx.points.count or any(len(monomial) > 1 or (monomial and monomial[0][1] > 1) for monomial in poly.terms):
+        if not ctx.points.count or any(
+            len(monomial) > 1 or (monomial and monomial[0][1] > 1) for monomial in poly.terms
+        ):
             yield Later(0.8, lambda: _with_products(goal))
     if len(ctx.facts) > 2:
         yield Later(1.5, lambda: _eliminating(goal))
     if not goal.strict and is_integer(poly.term) and any(atom.kind in ("floor", "ceil") for atom in poly.atoms):
         yield Move("integer", 0.3, [goal.need(poly + 1, True)], lambda facts: whole_gap(poly, facts[0]))
-    elif not goal.strict and is_integer(poly.term) and any(not is_integer(fact.poly.term) for fact in ctx.facts if set(poly.atoms) & fact.poly.inside):
+    elif (
+        not goal.strict
+        and is_integer(poly.term)
+        and any(not is_integer(fact.poly.term) for fact in ctx.facts if set(poly.atoms) & fact.poly.inside)
+    ):
         yield Move("integer", 2.5, [goal.need(poly + 1, True)], lambda facts: whole_gap(poly, facts[0]))
 
 
@@ -51,7 +57,11 @@ def _squares(ctx: Context, poly: Poly) -> Iterator[Fact]:
     for (a, c), (b, d) in combinations(roots[:16], 2):
         if cross := poly.terms.get(times(a, b)):
             ratio = d / c
-            exact = [mpq(isqrt(ratio.numerator), isqrt(ratio.denominator))] if is_square(ratio.numerator * ratio.denominator) else []
+            exact = (
+                [mpq(isqrt(ratio.numerator), isqrt(ratio.denominator))]
+                if is_square(ratio.numerator * ratio.denominator)
+                else []
+            )
             for r in {mpq(1), abs(cross) / (2 * c), 2 * d / abs(cross), *exact}:
                 yield square(ctx, Poly.of(a) + Poly.of(b, r if cross > 0 else -r))
 
@@ -81,7 +91,9 @@ def _usable(goal: Goal) -> list[Fact]:
 def _with_products(goal: Goal) -> Iterator[Move]:
     """The same, with products of two short facts that are made of the goal's own monomials, or nearly."""
     ctx, atoms = goal.ctx, set(goal.poly.atoms)
-    short = [fact for fact in ctx.facts if len(fact.poly) <= 4 and (not ctx.points.count or atoms & set(fact.poly.atoms))]
+    short = [
+        fact for fact in ctx.facts if len(fact.poly) <= 4 and (not ctx.points.count or atoms & set(fact.poly.atoms))
+    ]
     short += [sign.fact for atom in sorted(atoms) if atom.kind != "var" and (sign := signs.of_atom(ctx, atom))]
     short += [square(ctx, atom.poly) for atom in sorted(atoms) if not ctx.licence(atom, False) and atom.kind == "var"]
     wanted = set(goal.poly.terms).union(*(fact.poly.terms for fact in ctx.facts))
@@ -99,7 +111,9 @@ def _eliminating(goal: Goal) -> Iterator[Move]:
     """Add up the upper and lower bounds on a variable that the goal does not speak of."""
     ctx = goal.ctx
     for x in sorted({x for fact in ctx.facts for x in fact.poly.variables} - set(goal.poly.variables)):
-        linear = [(fact, c) for fact in ctx.facts if (c := fact.poly.terms.get(((x, 1),))) and len(fact.poly.variables) > 1]
+        linear = [
+            (fact, c) for fact in ctx.facts if (c := fact.poly.terms.get(((x, 1),))) and len(fact.poly.variables) > 1
+        ]
         pairs = [((1 / c, [low]), (-1 / d, [high])) for low, c in linear for high, d in linear if c > 0 > d]
         sums = [ctx.combine(a[1][0].poly * a[0] + b[1][0].poly * b[0], [a, b], check=False) for a, b in pairs]
         sums = [fact for fact in sums if x not in fact.poly.inside and len(fact.poly.variables) > 1]
@@ -129,7 +143,9 @@ def _combination(goal: Goal, facts: list[Fact]) -> Iterator[Move]:
         if goal.strict or not target:
             weights = nonnegative_solution([*columns, (-target).terms], {"strict": 1})
         else:
-            weights = nonnegative_solution([{k: c for k, c in column.items() if k != "strict"} for column in columns], target.terms)
+            weights = nonnegative_solution(
+                [{k: c for k, c in column.items() if k != "strict"} for column in columns], target.terms
+            )
             weights = weights and [*weights, 1]
         if weights:
             *shares, constant, scale = weights

@@ -15,8 +15,12 @@ MAX_DEGREE = 24
 def moves(goal: Goal) -> Iterator[Later]:
     atoms = [atom for atom in goal.poly.atoms if atom.term.variables and atom.kind != "sum"]
     for atom in atoms if goal.ctx.points.count else ():
-        is_hidden = any(atom in other.inside for other in atoms if other != atom) or any(atom in a.inside for a in goal.poly.atoms if a.kind == "sum")
-        yield Later(1.5 if is_hidden or atom.kind in ("log", "exp") else -0.5, lambda atom=atom: _in_powers_of(goal, atom))  # type: ignore[misc]
+        is_hidden = any(atom in other.inside for other in atoms if other != atom) or any(
+            atom in a.inside for a in goal.poly.atoms if a.kind == "sum"
+        )
+        yield Later(
+            1.5 if is_hidden or atom.kind in ("log", "exp") else -0.5, lambda atom=atom: _in_powers_of(goal, atom)
+        )  # type: ignore[misc]
 
 
 def shifted(coefficients: list[Poly], origin: Poly) -> list[Poly]:
@@ -70,7 +74,9 @@ def _by_basis(goal: Goal, basis: list[tuple[Poly, list[Estimate]]], scale: list[
         return
 
     def finish(facts: list[Fact]) -> Fact:
-        products: list[Product] = [(1, [f, *(end.prove() for end in ends)]) for f, (_, ends) in zip(facts, basis, strict=True)]
+        products: list[Product] = [
+            (1, [f, *(end.prove() for end in ends)]) for f, (_, ends) in zip(facts, basis, strict=True)
+        ]
         return ctx.combine(goal.poly, products, scale)
 
     sharp = [k for k, (c, ends) in enumerate(basis) if all(end.strict for end in ends) and ctx.points.allows(c, True)]

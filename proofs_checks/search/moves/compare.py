@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from gmpy2 import lcm, mpq
+from gmpy2 import lcm
 
 from proofs_checks.kernel.polynomials import MAX_DEGREE_OF_SUM
-from proofs_checks.search import signs
-from proofs_checks.search.algebra import NOUGHT, Poly, Rational, numeral
+from proofs_checks.search.algebra import Poly, Rational
 from proofs_checks.search.estimates import function_of, power_of
 from proofs_checks.search.facts import Fact, Mismatch
 from proofs_checks.search.goals import Goal, Later, Move
@@ -26,7 +25,9 @@ def moves(goal: Goal) -> Iterator[Later]:
     is_high = any(abs(exponent) > MAX_DEGREE_OF_SUM / 4 for m in poly.terms for _, exponent in m)
     if is_high or any(atom.kind in ("exp", "factorial") and atom.term.variables for atom in poly.atoms):
         yield Later(-1.0, lambda: _logarithms(goal, 0.3))
-    elif len(poly) == 2 and any(a.kind == "log" and a.args[0].as_atom in poly.atoms for f in goal.ctx.facts for a in f.poly.atoms):
+    elif len(poly) == 2 and any(
+        a.kind == "log" and a.args[0].as_atom in poly.atoms for f in goal.ctx.facts for a in f.poly.atoms
+    ):
         yield Later(0.5, lambda: _logarithms(goal, 0.5))
     if any(atom.kind == "log" and atom.term.variables for atom in poly.atoms):
         yield Later(0.0, lambda: _exponentials(goal))
@@ -98,7 +99,12 @@ def _logarithms(goal: Goal, cost: float) -> Iterator[Move]:
             continue
         first, second = (ctx.normal(apply("log", ctx.embedded(side))).poly.expanded for side in (high, low))
         if first.is_settled >= poly.is_settled <= second.is_settled:
-            yield Move("log", cost - 1.3 * (len(poly) == 2), [goal.need(first - second)], lambda facts, a=second, b=first: _conclude(goal, "exp", facts, a=a, b=b))  # type: ignore[misc]
+            yield Move(
+                "log",
+                cost - 1.3 * (len(poly) == 2),
+                [goal.need(first - second)],
+                lambda facts, a=second, b=first: _conclude(goal, "exp", facts, a=a, b=b),
+            )  # type: ignore[misc]
 
 
 def _exponentials(goal: Goal) -> Iterator[Move]:

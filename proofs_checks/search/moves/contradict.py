@@ -36,7 +36,10 @@ def in_void(goal: Goal) -> Iterator[Later]:
         return ctx.from_absurdity(goal.poly, absurdity)
 
     # The first context without points is to blame.
-    premises = sorted(_premises(ctx), key=lambda pair: not (pair[0].parent and pair[0].parent.points.count and not pair[0].points.count))
+    premises = sorted(
+        _premises(ctx),
+        key=lambda pair: not (pair[0].parent and pair[0].parent.points.count and not pair[0].points.count),
+    )
     # Whichever premise is refuted, the hardest of them has to be understood.
     hardest = max((difficulty(fact.poly) for fact in ctx.facts), default=0.0)
     for rank, (owner, premise) in enumerate(premises[:6]):
@@ -49,7 +52,10 @@ def _denial(goal: Goal) -> Term:
 
 def _since_denial_is_absurd(goal: Goal, absurdity: Proof) -> Fact:
     claim = sign_formula(goal.poly, goal.strict)
-    granted, denied = Fact(goal.poly, goal.strict, lambda: assumed(claim)), goal.ctx.from_absurdity(goal.poly, absurdity)
+    granted, denied = (
+        Fact(goal.poly, goal.strict, lambda: assumed(claim)),
+        goal.ctx.from_absurdity(goal.poly, absurdity),
+    )
     return joined_cases(goal.poly, goal.poly.term, [(claim, granted), (_denial(goal), denied)])
 
 
@@ -76,7 +82,15 @@ def moves(goal: Goal) -> Iterator[Later]:
         yield Later(cost, lambda o=owner, p=premise, cost=cost: _refuting(ctx, o, p, [denial], cost - 1.5, concluded))  # type: ignore[misc]
 
 
-def _refuting(ctx: Context, owner: Context, premise: Premise, extra: list[Term], cost: float, concluded: Callable[[Proof], Fact], hardest: float = 0) -> Iterator[Move]:
+def _refuting(
+    ctx: Context,
+    owner: Context,
+    premise: Premise,
+    extra: list[Term],
+    cost: float,
+    concluded: Callable[[Proof], Fact],
+    hardest: float = 0,
+) -> Iterator[Move]:
     """Assume all the other premises, and the extra formulas, and show that this premise is false."""
     assert owner.parent is not None
     formula, proof = premise
@@ -99,4 +113,9 @@ def _refuting(ctx: Context, owner: Context, premise: Premise, extra: list[Term],
             return concluded(once(build))
 
         if rest.points.allows(poly, denial.op == ">"):
-            yield Move("contradict", cost + 12 * (not rest.points.count) + max(0, hardest - difficulty(poly)), [Need(rest, poly, denial.op == ">")], finish)
+            yield Move(
+                "contradict",
+                cost + 12 * (not rest.points.count) + max(0, hardest - difficulty(poly)),
+                [Need(rest, poly, denial.op == ">")],
+                finish,
+            )

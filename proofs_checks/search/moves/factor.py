@@ -51,7 +51,9 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
     if (varying or coefficient > 0) and all(_is_plausible(need) for need in needs):
         has_denominator = any(exponent < 0 for _, exponent in monomial)
         is_lossless = len(needs) <= 1 and not has_denominator and all(fact.strict for fact in known)
-        yield Move("factor", 0.1, needs, finish, is_forced=is_lossless and sum(size(n.poly) for n in needs) < size(goal.poly))
+        yield Move(
+            "factor", 0.1, needs, finish, is_forced=is_lossless and sum(size(n.poly) for n in needs) < size(goal.poly)
+        )
 
 
 def _is_plausible(need: Need) -> bool:

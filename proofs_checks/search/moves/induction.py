@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from proofs_checks.kernel.core import ONE, compare, is_integer, minus
-from proofs_checks.search import learning
 from proofs_checks.search.algebra import NOUGHT, Atom, Poly
 from proofs_checks.search.estimates import estimates, power_of
 from proofs_checks.search.facts import Fact, sign_formula
@@ -24,7 +23,9 @@ def moves(goal: Goal) -> Iterator[Later]:
         if atom.kind in ("series", "factorial", "exp"):
             for inner in atom.args[-1].atoms:
                 if is_integer(inner.term) and ("induction", inner) not in ctx.origins:
-                    costs[inner] = min(costs.get(inner, 9.0), {"series": -1.5, "factorial": -0.5, "exp": 3.0}[atom.kind])
+                    costs[inner] = min(
+                        costs.get(inner, 9.0), {"series": -1.5, "factorial": -0.5, "exp": 3.0}[atom.kind]
+                    )
     for atom, cost in costs.items():
         yield Later(cost, lambda atom=atom, cost=cost: _induction(goal, atom, max(0.2, cost - 1)))  # type: ignore[misc]
     for ends in dict.fromkeys(atom.args for atom in poly.atoms if atom.kind == "series"):
@@ -82,24 +83,39 @@ def _from_start(goal: Goal, n: Atom, start: Poly, cost: float) -> Iterator[Move]
 def _termwise(goal: Goal, low: Poly, high: Poly) -> Iterator[Move]:
     """All the sums over one range as one, with the rest of the goal spread evenly over its terms or left aside."""
     ctx = goal.ctx
-    groups = goal.poly.by_factors(atom for atom in goal.poly.atoms if atom.kind == "series" and atom.args == (low, high))
+    groups = goal.poly.by_factors(
+        atom for atom in goal.poly.atoms if atom.kind == "series" and atom.args == (low, high)
+    )
     rest = groups.pop((), NOUGHT)
     sums = [(Poly.of(monomial).as_atom, factor) for monomial, factor in groups.items()]
     if not all(atom for atom, _ in sums):
         return
     inner, index = ctx.ranging(low.term, high.term)
-    pieces = [apply("mul", ctx.embedded(factor), at_index(atom.term.args[0], index.term)) for atom, factor in sums if atom]
+    pieces = [
+        apply("mul", ctx.embedded(factor), at_index(atom.term.args[0], index.term)) for atom, factor in sums if atom
+    ]
     variants = [(pieces, rest)]
     if rest and ctx.shown(high - low + 1, True):
-        variants.append(([*pieces, apply("mul", ctx.embedded(ctx.cancelled(rest * power_of(ctx, high - low + 1, -1))), ONE)], NOUGHT))
+        variants.append(
+            (
+                [*pieces, apply("mul", ctx.embedded(ctx.cancelled(rest * power_of(ctx, high - low + 1, -1))), ONE)],
+                NOUGHT,
+            )
+        )
     for summands, left in variants:
         each = apply(">=", apply("add", *summands))
         summand = inner.normal(each.args[0]).poly.expanded
 
         def finish(facts: list[Fact], each=each, summands=summands) -> Fact:  # type: ignore[no-untyped-def]
             proof = inner.proof_of(each, facts[0])
-            totals = [apply("mul", s.args[0], apply("sum", bind(s.args[1], index.term), low.term, high.term)) for s in summands]
-            fact = ctx.fact_of(apply(">=", apply("add", *totals)), lambda: Step("sum_termwise", [proof()], index.term, low.term, high.term))
+            totals = [
+                apply("mul", s.args[0], apply("sum", bind(s.args[1], index.term), low.term, high.term))
+                for s in summands
+            ]
+            fact = ctx.fact_of(
+                apply(">=", apply("add", *totals)),
+                lambda: Step("sum_termwise", [proof()], index.term, low.term, high.term),
+            )
             return ctx.combine(goal.poly, [(1, [fact]), (1, [facts[1]])])
 
         if inner.points.allows(summand) and ctx.points.allows(left, goal.strict):

@@ -3,12 +3,12 @@
 This one move completes squares, and proves AM-GM, Bernoulli's inequality and Taylor bounds. Any atom can play x.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from proofs_checks.kernel.core import compare, minus, negative
+from proofs_checks.kernel.core import compare, negative
 from proofs_checks.kernel.derivatives import differentiate
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.search import learning
@@ -16,7 +16,7 @@ from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, rational_gcd
 from proofs_checks.search.context import Context
 from proofs_checks.search.estimates import estimates, function_of, power_of
 from proofs_checks.search.facts import Fact, Mismatch, sign_formula
-from proofs_checks.search.goals import Goal, Later, Move, Need, difficulty
+from proofs_checks.search.goals import Goal, Later, Move, Need
 from proofs_checks.search.moves.split import joined_cases
 from proofs_checks.search.steps import Step, assumed, restated
 from symbolic.terms import Term, apply, rewrite, substitute
@@ -44,7 +44,15 @@ def moves(goal: Goal) -> Iterator[Later]:
     for atom in sorted(poly.inside):
         if atom.term.variables and not any(atom in other.inside and atom != other for other in rough):
             hides = len(replaced(poly.term, atom, UNIT.term).variables) < len(poly.term.variables)
-            cost = 0.3 + 0.15 * len(poly.variables) if atom.kind == "var" else 1.2 if hides else 3.5 if atom.kind != "sum" else 5.0
+            cost = (
+                0.3 + 0.15 * len(poly.variables)
+                if atom.kind == "var"
+                else 1.2
+                if hides
+                else 3.5
+                if atom.kind != "sum"
+                else 5.0
+            )
             yield Later(cost, lambda atom=atom, cost=cost: _forms(goal, atom, cost))  # type: ignore[misc]
 
 
@@ -93,7 +101,9 @@ def _curve(goal: Goal, x: Atom, divisor: Poly) -> Curve | None:
     for atom in height.inside:
         ctx.embedded(atom.poly)
     derivative, positive = differentiate(function, t.term)
-    slope, *positives = (ctx.normal(substitute(term, {t.term: x.term})).poly.expanded for term in (derivative, *positive))
+    slope, *positives = (
+        ctx.normal(substitute(term, {t.term: x.term})).poly.expanded for term in (derivative, *positive)
+    )
     return Curve(goal, x, sign.fact, height, t, function, slope, positives)
 
 
@@ -107,7 +117,12 @@ def _centres(goal: Goal, x: Atom, divisor: Poly, cost: float) -> Iterator[Later]
         yield Later(0.3, lambda: _between_ends(curve, lows[-1], highs[-1], 0.0) if _is_concave(curve) else ())
     candidates = [bound.value for bound in estimates(ctx, x)] + list(roots(ctx, slope, x)) + [NOUGHT, UNIT]
     candidates += [atom.poly for atom in goal.poly.variables if x.kind == "var"][:4]
-    candidates += [c for atom in sorted(height.inside) if atom.kind == "log" and x in atom.inside for c in roots(ctx, atom.args[0] - 1, x)]
+    candidates += [
+        c
+        for atom in sorted(height.inside)
+        if atom.kind == "log" and x in atom.inside
+        for c in roots(ctx, atom.args[0] - 1, x)
+    ]
     for centre in dict.fromkeys(c.expanded for c in candidates if x not in c.inside and len(c) <= 12):
         if sides := _sides(curve, centre):
             yield Later(-2.0, lambda centre=centre, sides=sides: pivot_at(curve, centre, sides, max(0.3, cost - 0.7)))  # type: ignore[misc]
@@ -126,11 +141,15 @@ def _between_ends(curve: Curve, low: Poly, high: Poly, cost: float) -> Iterator[
     for side, end in ((1, low), (-1, high)):
         cases.append(sign_formula(curve.slope * side, False))
         inner = goal.ctx.assuming(cases[-1])
-        for outer in pivot_at(replace(curve, goal=Goal(inner, goal.poly, goal.strict), forgets_x=False), end, [side], 0):
+        for outer in pivot_at(
+            replace(curve, goal=Goal(inner, goal.poly, goal.strict), forgets_x=False), end, [side], 0
+        ):
             # The slope's own pivot, back to x.
             segment, slope, strict = outer.needs[1]
             bending = _curve(Goal(segment, slope, strict), curve.t, UNIT)
-            halves += [_composed(outer, 1, move) for move in pivot_at(bending, x.poly, [-side], 0)][:1] if bending else []
+            halves += (
+                [_composed(outer, 1, move) for move in pivot_at(bending, x.poly, [-side], 0)][:1] if bending else []
+            )
             break
     if len(halves) == 2:
         count = len(halves[0].needs)
@@ -146,7 +165,9 @@ def _composed(outer: Move, place: int, inner: Move) -> Move:
     """One move, with another in the place of one of its needs."""
     end = place + len(inner.needs)
     needs = [*outer.needs[:place], *inner.needs, *outer.needs[place + 1 :]]
-    return Move(outer.name, outer.cost, needs, lambda f: outer.finish([*f[:place], inner.finish(f[place:end]), *f[end:]]))
+    return Move(
+        outer.name, outer.cost, needs, lambda f: outer.finish([*f[:place], inner.finish(f[place:end]), *f[end:]])
+    )
 
 
 def roots(ctx: Context, poly: Poly, x: Atom) -> Iterator[Poly]:
@@ -168,7 +189,12 @@ def _solutions(ctx: Context, poly: Poly, x: Atom, depth: int) -> Iterator[Poly]:
             elif depth and atom.kind in ("sum", "log", "exp"):
                 inverse = {"log": "exp", "exp": "log"}.get(atom.kind)
                 if atom.kind != "exp" or ctx.points.allows(value, True):
-                    yield from _solutions(ctx, (atom.args[0] - (function_of(ctx, inverse, value) if inverse else value)).expanded, x, depth - 1)
+                    yield from _solutions(
+                        ctx,
+                        (atom.args[0] - (function_of(ctx, inverse, value) if inverse else value)).expanded,
+                        x,
+                        depth - 1,
+                    )
     elif len(groups) == 2 and depth and all(atom.kind == "exp" or atom == x for atom in moving):
         first, second = (Poly.of(monomial) * factor for monomial, factor in groups.items())
         sign = 1 if ctx.points.allows(first) else -1
@@ -185,7 +211,10 @@ def _polynomial_solutions(ctx: Context, groups: dict[object, Poly]) -> Iterator[
     values = [-c * power_of(ctx, b, -1)] if not a else []
     discriminant = (b * b - a * c * 4).expanded
     if a and len(discriminant) <= 6 and ctx.points.allows(discriminant):
-        values = [(power_of(ctx, discriminant, rational_gcd([1]) / 2) * sign - b) * power_of(ctx, a * 2, -1) for sign in (1, -1)]
+        values = [
+            (power_of(ctx, discriminant, rational_gcd([1]) / 2) * sign - b) * power_of(ctx, a * 2, -1)
+            for sign in (1, -1)
+        ]
     for value in map(ctx.cancelled, values):
         if unit == 1:
             yield value
@@ -200,9 +229,13 @@ def _sides(curve: Curve, centre: Poly) -> list[int]:
     here, there = points.floats(x.poly), points.floats(centre)
     at_centre = points.with_atom(x, there)
     base = at_centre.values(curve.height).clear_sign
-    if any(at.signs(p)[0] or (at.values(p).clear_sign == 0).mean() > 0.3 for p in curve.positives for at in [at_centre]):
+    if any(
+        at.signs(p)[0] or (at.values(p).clear_sign == 0).mean() > 0.3 for p in curve.positives for at in [at_centre]
+    ):
         return []
-    if (base < 0).any() or np.isnan(base).sum() > 0.5 * points.count + 0.5 * np.isnan(points.values(curve.height).log).sum():
+    if (base < 0).any() or np.isnan(base).sum() > 0.5 * points.count + 0.5 * np.isnan(
+        points.values(curve.height).log
+    ).sum():
         return []
     side = points.values(x.poly - centre).clear_sign
     for fraction in (None, ctx.fractions(), ctx.fractions() ** 4):
@@ -230,9 +263,14 @@ def pivot_at(curve: Curve, centre: Poly, sides: list[int], cost: float) -> Itera
         if orders:
             rise = segments[0].rise(facts[-1], rises[0])
         else:
-            cases = [Fact(p, False, lambda p=p: assumed(sign_formula(p, False))) for p in (gap.expanded * side for side in sides)]  # type: ignore[misc]
+            cases = [
+                Fact(p, False, lambda p=p: assumed(sign_formula(p, False)))
+                for p in (gap.expanded * side for side in sides)
+            ]  # type: ignore[misc]
             each = [(case.formula, s.rise(case, fact)) for s, case, fact in zip(segments, cases, rises, strict=True)]
-            rise = joined_cases(each[0][1].poly, gap.expanded.term, [(case, ctx.restate(each[0][1].poly, f)) for case, f in each])
+            rise = joined_cases(
+                each[0][1].poly, gap.expanded.term, [(case, ctx.restate(each[0][1].poly, f)) for case, f in each]
+            )
         return ctx.combine(goal.poly, [(1, [curve.divisor, rise]), (1, [curve.divisor, at_centre])])
 
     for at_centre, rising in ways:
@@ -280,7 +318,14 @@ class _Segment:
 
         def build() -> Step:
             ordered = restated(compare(self.high, symbol, self.low), order.proof())
-            return Step("monotone", [ordered, rising(), *(proof() for proof in self.smooth)], self.t, self.function, self.low, self.high)
+            return Step(
+                "monotone",
+                [ordered, rising(), *(proof() for proof in self.smooth)],
+                self.t,
+                self.function,
+                self.low,
+                self.high,
+            )
 
         return self.ctx.fact_of(compare(ends[0], symbol, ends[1]), build)
 
@@ -297,7 +342,14 @@ def _between(ctx: Context, curve: Curve, centre: Poly, side: int, symbol: str, p
         for bound in estimates(ctx, x)
         if bound.is_upper == (side > 0) and len(bound.value) <= 6
     ]
-    if curve.forgets_x and x.kind == "var" and all(len(fact.poly.by_power(x)) <= 2 and x not in Poly(fact.poly.by_power(x).get(0, NOUGHT).terms).inside for fact in ctx.facts):
+    if (
+        curve.forgets_x
+        and x.kind == "var"
+        and all(
+            len(fact.poly.by_power(x)) <= 2 and x not in Poly(fact.poly.by_power(x).get(0, NOUGHT).terms).inside
+            for fact in ctx.facts
+        )
+    ):
         inner.facts = [fact for fact in inner.facts if not (x in fact.poly.inside and t in fact.poly.inside)]
     learning.learn(inner, [(fact.formula, fact.proof) for fact in passed], is_sampled=True)
     return inner

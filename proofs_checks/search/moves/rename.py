@@ -12,9 +12,9 @@ from proofs_checks.search.elaborate import added, derive
 from proofs_checks.search.estimates import estimates
 from proofs_checks.search.facts import Fact, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
+from proofs_checks.search.moves.split import by_cases
 from proofs_checks.search.steps import Step, assumed, restated
 from symbolic.terms import apply, substitute
-from proofs_checks.search.moves.split import by_cases
 
 
 def moves(goal: Goal) -> Iterator[Later]:
@@ -51,7 +51,11 @@ def _merged(goal: Goal) -> Iterator[Move | Later]:
         unsigned = [f for f in product if not ((sign := ctx.sign(f[0].poly)) and sign.fact.strict)]
         if len(product) < 2 or len(unsigned) > 2:
             continue
-        x, exponent = unsigned[0] if unsigned else min(product, key=lambda f: (f[0].term.value.sort == "int", abs(f[1]) != 1, -f[0]))
+        x, exponent = (
+            unsigned[0]
+            if unsigned
+            else min(product, key=lambda f: (f[0].term.value.sort == "int", abs(f[1]) != 1, -f[0]))
+        )
         monomial = raised(product, 1 / mpq(exponent))
         if not all(is_counting(e) or ctx.is_positive(atom) for atom, e in monomial):
             continue
@@ -60,7 +64,9 @@ def _merged(goal: Goal) -> Iterator[Move | Later]:
             other = unsigned[1][0].poly
             yield Later(0.5, lambda other=other: by_cases(goal, other, -1.0, is_closed=False))  # type: ignore[misc]
             return
-        elif len(ctx.normal(substitute(poly.term, {x.term: apply("mul", x.term, divisor)})).poly.cleared[1].variables) < len(poly.variables):
+        elif len(
+            ctx.normal(substitute(poly.term, {x.term: apply("mul", x.term, divisor)})).poly.cleared[1].variables
+        ) < len(poly.variables):
             yield from _renamed(goal, x, Poly.of(monomial), -0.3)
             return
 
@@ -76,14 +82,22 @@ def _renamed(goal: Goal, x: Atom, named: Poly, cost: float) -> Iterator[Move]:
     if sign := ctx.sign(named):
         formula = sign_formula(u.poly * sign.sign, sign.fact.strict)
         weight = Poly.constant(sign.sign).term
-        learning.learn(inner, [(formula, lambda: derive(inner, formula, [*added(sign.fact.proof()), (weight, assumed(definition))]))], True)
+        learning.learn(
+            inner,
+            [(formula, lambda: derive(inner, formula, [*added(sign.fact.proof()), (weight, assumed(definition))]))],
+            True,
+        )
     inner.premises.append((definition, lambda: assumed(definition)))
     learning.equate(inner, inner.normal(definition.args[0]), lambda: assumed(definition), x)
     learning.learn(inner, [], True)
 
     def finish(facts: list[Fact]) -> Fact:
         trivial = compare(named.term, "=", named.term)
-        return Fact(goal.poly, facts[0].strict, lambda: Step("instance", [facts[0].proof(), restated(trivial)], u.term, named.term))
+        return Fact(
+            goal.poly,
+            facts[0].strict,
+            lambda: Step("instance", [facts[0].proof(), restated(trivial)], u.term, named.term),
+        )
 
     if x.term in inner.rewrites:
         yield Move("rename", cost, [Need(inner, goal.poly, goal.strict)], finish)

@@ -1,6 +1,6 @@
 """Case splits: on a sign that `abs`, `max`, `min` or a power waits for, and on the boundary of a range."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -21,9 +21,13 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
     waiting = [(atom, atom.undecided) for atom in sorted(inside) if atom.undecided is not None]
     waiting.sort(key=lambda pair: (not pair[1].is_settled, pair[0] not in goal.poly.inside))
     for rank, (atom, poly) in enumerate(waiting[:3]):
-        is_closed = atom.kind in ("abs", "min", "max", "binomial") or (atom.kind == "sum" and not ctx.licence(atom, True))
+        is_closed = atom.kind in ("abs", "min", "max", "binomial") or (
+            atom.kind == "sum" and not ctx.licence(atom, True)
+        )
         cost = (-1.5 if atom in goal.poly.inside else -0.5) + 1.5 * rank - 2 * (atom.kind in ("pow", "log"))
-        yield Later(cost, lambda poly=poly, is_closed=is_closed, cost=cost: by_cases(goal, poly, max(0, cost + 1.2), is_closed))  # type: ignore[misc]
+        yield Later(
+            cost, lambda poly=poly, is_closed=is_closed, cost=cost: by_cases(goal, poly, max(0, cost + 1.2), is_closed)
+        )  # type: ignore[misc]
     for fact in ctx.facts:
         if not fact.strict and len(fact.poly) <= 3 and set(goal.poly.variables).issuperset(fact.poly.variables):
             cost = _boundary_cost(goal, fact)
@@ -62,11 +66,22 @@ def by_cases(goal: Goal, poly: Poly, cost: float, is_closed: bool) -> Iterator[M
         cases = [apply(">=" if above or not below else ">", term), apply(">" if is_open else ">=", opposite)]
     else:
         cases = [apply(">", term), apply("=", term)] + [apply(">", opposite)] * (known is None)
-    if any(case is formula for context in ctx.lineage() for formula, _ in context.premises for case in cases[:2] if is_closed or case.op != ">="):
+    if any(
+        case is formula
+        for context in ctx.lineage()
+        for formula, _ in context.premises
+        for case in cases[:2]
+        if is_closed or case.op != ">="
+    ):
         return
     excluded = [(apply(">", opposite), known_fact)] if known else []
     needs = [Need(ctx.assuming(case), goal.poly, goal.strict) for case in cases]
-    yield Move("split", cost, needs, lambda facts: joined_cases(goal.poly, term, list(zip(cases, facts, strict=True)), excluded))
+    yield Move(
+        "split",
+        cost,
+        needs,
+        lambda facts: joined_cases(goal.poly, term, list(zip(cases, facts, strict=True)), excluded),
+    )
 
 
 def _simpler_boundary(ctx: Context, fact: Fact) -> Fact:
@@ -80,14 +95,19 @@ def _simpler_boundary(ctx: Context, fact: Fact) -> Fact:
     return fact
 
 
-def joined_cases(poly: Poly, term: Term, cases: list[tuple[Term, Fact]], excluded: list[tuple[Term, Fact]] | None = None) -> Fact:
+def joined_cases(
+    poly: Poly, term: Term, cases: list[tuple[Term, Fact]], excluded: list[tuple[Term, Fact]] | None = None
+) -> Fact:
     """The sign of `poly`, which each fact shows under its sign of `term`. An excluded sign comes with its denial."""
     strict = all(fact.strict for _, fact in cases)
     formula = sign_formula(poly, strict)
 
     def build() -> Step:
         branches = [(case, fact.proof()) for case, fact in cases]
-        branches += [(case, Step("absurd", [contradiction(assumed(case), fact.proof())], formula)) for case, fact in excluded or ()]
+        branches += [
+            (case, Step("absurd", [contradiction(assumed(case), fact.proof())], formula))
+            for case, fact in excluded or ()
+        ]
         return by_sign(term, branches, formula)
 
     return Fact(poly, strict, build)

@@ -9,11 +9,11 @@ from gmpy2 import mpq
 
 from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Monomial, Poly, is_counting, raised, times
+from proofs_checks.search.bisection import simplest_between
 from proofs_checks.search.context import Context
 from proofs_checks.search.estimates import Estimate, by_lemma, estimates, function_of, of_poly, power_of
 from proofs_checks.search.facts import Fact, Mismatch
 from proofs_checks.search.goals import Goal, Later, Move, Need
-from proofs_checks.search.bisection import simplest_between
 from proofs_checks.search.lemmas import lemma
 from proofs_checks.search.telescopes import closed_forms
 
@@ -32,7 +32,10 @@ def moves(goal: Goal) -> Iterator[Later]:
         if not atom.term.variables:
             continue
         if atom.kind not in ("sum", "log", "exp", "series") or any(atom in fact.poly.atoms for fact in ctx.facts):
-            yield Later(-0.7 if atom.kind != "var" or atom in poly.atoms else 0, lambda atom=atom: using(0.5, estimates(ctx, atom)))  # type: ignore[misc]
+            yield Later(
+                -0.7 if atom.kind != "var" or atom in poly.atoms else 0,
+                lambda atom=atom: using(0.5, estimates(ctx, atom)),
+            )  # type: ignore[misc]
         if atom.kind == "sum":
             yield Later(0.3, lambda atom=atom: using(0.7, _fewer_summands(ctx, atom)))  # type: ignore[misc]
         if atom.kind in ("sum", "log") and (atom in poly.atoms) and goal.ctx.points.count:
@@ -94,7 +97,11 @@ def _fewer_summands(ctx: Context, atom: Atom) -> Iterator[Estimate]:
 def _by_likeness(goal: Goal, atom: Atom) -> Iterator[Estimate]:
     """A multiple of another such atom of the goal, or a constant. The sample points suggest it, and it must be proved."""
     ctx = goal.ctx
-    fellows = [a for a in goal.poly.atoms if a.kind == atom.kind and a != atom and set(a.poly.variables) & set(atom.poly.variables)]
+    fellows = [
+        a
+        for a in goal.poly.atoms
+        if a.kind == atom.kind and a != atom and set(a.poly.variables) & set(atom.poly.variables)
+    ]
     for other in [UNIT, *(a.poly for a in fellows[:3] if ctx.points.allows(a.poly))]:
         ratios = ctx.points.floats(atom.poly) / ctx.points.floats(other)
         ratios = ratios[np.isfinite(ratios)]
@@ -102,7 +109,12 @@ def _by_likeness(goal: Goal, atom: Atom) -> Iterator[Estimate]:
             extreme = ratios.max() if is_upper else ratios.min()
             if 1e-3 < extreme < 1e3 and (other != UNIT or not is_upper):
                 for slack in (0.4, 0.02):
-                    ends = sorted((Fraction(extreme * (1 + (-1e-9, 1e-9)[not is_upper])), Fraction(extreme * (1 + slack) ** (1 if is_upper else -1))))
+                    ends = sorted(
+                        (
+                            Fraction(extreme * (1 + (-1e-9, 1e-9)[not is_upper])),
+                            Fraction(extreme * (1 + slack) ** (1 if is_upper else -1)),
+                        )
+                    )
                     value = other * mpq(simplest_between(*ends))
                     gap = ((value - atom.poly) * (1 if is_upper else -1)).expanded
                     yield Estimate(atom.poly, is_upper, value, False, partial(_met, ctx, gap), [Need(ctx, gap, False)])
@@ -124,7 +136,11 @@ def _log_tangents(goal: Goal, atom: Atom) -> Iterator[Estimate]:
         for monomial, c in poly.by_power(atom).get(1, NOUGHT):
             # The logarithms, and the constant, that have the same cofactor as this one.
             fellows = poly * Poly.of(monomial, -c) ** -1
-            logs = [Poly.of(m, d) for m, d in fellows if len(m) == 1 and m[0][0].kind == "log" and m[0][0] != atom and m[0][1] == 1]
+            logs = [
+                Poly.of(m, d)
+                for m, d in fellows
+                if len(m) == 1 and m[0][0].kind == "log" and m[0][0] != atom and m[0][1] == 1
+            ]
             total = sum(logs, NOUGHT)
             exponents = [total, total + fellows.terms.get((), 0), *(log for log in logs if log.variables)]
             points += [function_of(ctx, "exp", exponent) for exponent in exponents]
@@ -132,8 +148,20 @@ def _log_tangents(goal: Goal, atom: Atom) -> Iterator[Estimate]:
     for c in list(dict.fromkeys(points))[:7]:
         if ctx.shown(c.expanded, True) and ctx.shown(a, True):
             log_c, ratio = function_of(ctx, "log", c), ctx.factored(a) * power_of(ctx, c, -1)
-            yield Estimate(atom.poly, True, (log_c + ratio - 1).expanded, False, cache(lambda c=c: by_lemma(ctx, "log-tangent", a=a, c=c)))
-            yield Estimate(atom.poly, False, (log_c - power_of(ctx, ratio, -1) + 1).expanded, False, cache(lambda c=c: by_lemma(ctx, "log-tangent", a=c, c=a)))
+            yield Estimate(
+                atom.poly,
+                True,
+                (log_c + ratio - 1).expanded,
+                False,
+                cache(lambda c=c: by_lemma(ctx, "log-tangent", a=a, c=c)),
+            )
+            yield Estimate(
+                atom.poly,
+                False,
+                (log_c - power_of(ctx, ratio, -1) + 1).expanded,
+                False,
+                cache(lambda c=c: by_lemma(ctx, "log-tangent", a=c, c=a)),
+            )
 
 
 def cancelling(goal: Goal, fact: Fact, key: Monomial, cost: float, is_exact: bool = False) -> Iterator[Move]:
@@ -144,9 +172,15 @@ def cancelling(goal: Goal, fact: Fact, key: Monomial, cost: float, is_exact: boo
     multipliers: list[Fact] = []
     for monomial, c in goal.poly:
         powers = dict(monomial)
-        if all(powers.get(atom, 0) == e if is_exact else powers.get(atom, 0) * e > 0 for atom, e in key if atom in atoms):
+        if all(
+            powers.get(atom, 0) == e if is_exact else powers.get(atom, 0) * e > 0 for atom, e in key if atom in atoms
+        ):
             ratio = Poly.of(monomial, c) * inverse
-            is_legal = all(is_counting(e) or ctx.is_positive(atom) or (e > 0 and ctx.licence(atom, False)) for m in ratio.terms for atom, e in m)
+            is_legal = all(
+                is_counting(e) or ctx.is_positive(atom) or (e > 0 and ctx.licence(atom, False))
+                for m in ratio.terms
+                for atom, e in m
+            )
             if is_legal and (sign := ctx.sign(ratio)):
                 multipliers += [sign.fact] * (sign.sign > 0)
     for chosen in [multipliers] + [[one] for one in multipliers if 1 < len(multipliers) <= 4] if multipliers else []:
@@ -178,8 +212,13 @@ def _exp_tangents(goal: Goal) -> Iterator[Move]:
             if u.variables and not ctx.points.signs(factor)[0]:
                 for shift in (0, 1):
                     for fact in lemma(ctx, "exp-tangent", a=u - shift):
-                        key = next((m for m in fact.poly.terms if any(a.kind == "exp" and a.term.variables for a, _ in m)), None)
-                        multiplier = key is not None and ctx.shown((Poly.of(own) * factor * Poly.of(key, fact.poly.terms[key]) ** -1).expanded)
+                        key = next(
+                            (m for m in fact.poly.terms if any(a.kind == "exp" and a.term.variables for a, _ in m)),
+                            None,
+                        )
+                        multiplier = key is not None and ctx.shown(
+                            (Poly.of(own) * factor * Poly.of(key, fact.poly.terms[key]) ** -1).expanded
+                        )
                         if multiplier:
                             yield from goal.less("tangent", 0.7 + 0.5 * shift, [(1, [multiplier, fact])])
 
@@ -191,7 +230,11 @@ def _root_bounds(goal: Goal) -> Iterator[Move]:
     for atom, exponent in roots:
         bracket, p = atom.args[0], Poly.constant(exponent)
         singles = [Poly.of(*summand) for summand in bracket] if len(bracket) <= 4 else []
-        facts = [f for one in singles[: 1 if len(singles) == 2 else 4] for f in lemma(ctx, "root-subadditive", a=one, b=bracket - one, p=p)]
+        facts = [
+            f
+            for one in singles[: 1 if len(singles) == 2 else 4]
+            for f in lemma(ctx, "root-subadditive", a=one, b=bracket - one, p=p)
+        ]
         for c in singles + [other.args[0] for other, _ in roots if other != atom]:
             facts += lemma(ctx, "root-tangent", a=bracket, c=c, p=p)
         for fact in facts:
