@@ -15,9 +15,9 @@ from proofs_checks.kernel.core import ONE, compare, minus, negative
 from proofs_checks.kernel.derivatives import differentiate
 from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.kernel.refusal import Refusal
-from proofs_checks.search.algebra import NOUGHT, Atom, Poly, is_counting
+from proofs_checks.search.algebra import NOUGHT, Atom, Poly, Rational, is_counting
 from proofs_checks.search.elaborate import added, derive
-from proofs_checks.search.facts import Equal
+from proofs_checks.search.facts import Equal, ready
 from proofs_checks.search.points import Points
 from proofs_checks.search.steps import Proof, Step, assumed, by_sign, cut, restated
 from symbolic.terms import Term, apply, number, substitute
@@ -34,6 +34,7 @@ BITS = 96
 TAYLOR_ORDER = 7  # Beyond the order to which the function vanishes.
 MAX_ORDER = 20
 MAX_HALVINGS = 70
+FAR = Fraction(10**300)
 
 
 class TooManyBoxes(Exception):
@@ -84,7 +85,7 @@ def _middle(low: Fraction, high: Fraction) -> Fraction:
         if low < special < high:
             return Fraction(special)
     if low > 0 and high > 16 * low:
-        return low * 2 ** (int(high / low).bit_length() // 2)
+        return low * (1 << int(high / low).bit_length() // 2)
     return simplest_between(low + (high - low) * 2 / 5, high - (high - low) * 2 / 5)
 
 
@@ -194,7 +195,7 @@ class _Curve:
         self.original = x
         base = list(bisection.ctx.lineage())[-1]
         self.x: Atom = base.table.fresh("y")
-        grid = np.linspace(float(max(low, -(10**300))), float(min(high, 10**300)), 33)
+        grid = np.linspace(float(max(low, -FAR)), float(min(high, FAR)), 33)
         self.ctx = base.assuming(*limits(self.x.term, low, high), points=Points({self.x.term: grid}, len(grid)))
         self.derivatives: list[Equal] = [self.ctx.normal(substitute(term, {x: self.x.term}))]
         self.positive: dict[Term, None] = {}
@@ -255,7 +256,7 @@ class _Curve:
                 return None
         return None
 
-    def _bernstein(self, derivatives: list[Fraction], width: Fraction) -> list[Fraction] | None:
+    def _bernstein(self, derivatives: list[Fraction], width: Fraction) -> list[Rational] | None:
         """The Taylor polynomial's Bernstein coefficients on [0, width], if they have the sign wanted."""
         degree = len(derivatives) - 1
         scaled = [mpq(d) * mpq(width) ** j / factorial(j) / comb(degree, j) for j, d in enumerate(derivatives)]
@@ -269,7 +270,7 @@ class _Curve:
         box, end = {x.term: (low, high)}, low if towards > 0 else high
         own = [assumed(limit) for limit in limits(x.term, low, high)]
         wide = [restated(limit, *own) for limit in limits(x.term, self.low, self.high)]
-        near, far = (ctx.fact_of(step.formula, lambda step=step: step) for step in own[::towards])  # type: ignore[misc]
+        near, far = (ctx.fact_of(step.formula, ready(step)) for step in own[::towards])
 
         def taylor(order: int) -> Poly:
             return sum((near.poly**j * (mpq(d) / factorial(j)) for j, d in enumerate(bounds[order:])), NOUGHT)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,7 +22,9 @@ from symbolic.terms import Term, relation
 if TYPE_CHECKING:
     from fractions import Fraction
 
-    from proofs_checks.search.engine import Goal, Search
+    from proofs_checks.search.engine import Search
+    from proofs_checks.search.estimates import Estimate
+    from proofs_checks.search.goals import Goal
 
 POINTS = 192
 
@@ -48,7 +51,7 @@ class Context:
         self.normals: dict[Term, Equal] = {}
         self.known = signs.Known()
         self.goals: dict[tuple[Poly, bool], Goal] = {}
-        self.memo: dict[object, object] = {}
+        self.memo: dict[tuple[str, Atom], list[Estimate]] = {}
         self._children: dict[tuple[Term, ...], Context] = {}
 
     def lineage(self) -> Iterator[Context]:
@@ -58,14 +61,14 @@ class Context:
             context = context.parent
 
     def assuming(self, *formulas: Term, points: Points | None = None, origin: object = None) -> Context:
-        """A context with more hypotheses, each a sign formula. Its proofs assume them, and the caller discharges them."""
+        """A context with more sign formulas as hypotheses. Its proofs assume them, and the caller discharges them."""
         if formulas not in self._children:
             self.search.spend(1)
             child = Context(self.search, self)
             child.points = points or self.points
             child.origins |= {origin}
             child.constraints += [as_constraint(formula) for formula in formulas]
-            learning.learn(child, [(formula, _assumption(formula)) for formula in formulas])
+            learning.learn(child, [(formula, partial(assumed, formula)) for formula in formulas])
             self._children[formulas] = child
         return self._children[formulas]
 
@@ -241,10 +244,6 @@ def as_constraint(formula: Term) -> Term:
         else:
             sides[0].append(summand)
     return relation(joined("add", sides[0]), formula.op, joined("add", sides[1]))
-
-
-def _assumption(formula: Term) -> Proof:
-    return lambda: assumed(formula)
 
 
 def _product(facts: Sequence[Fact]) -> Poly:

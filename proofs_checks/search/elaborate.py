@@ -1,7 +1,7 @@
 """Turns identities of the prover's algebra into `combine` steps.
 
-The kernel sees `x^(1/2)` and `x^(-1)` as unrelated atoms. So the two sides are subtracted, and what is left is rewritten
-to nothing with instances of `x^a*x^b = x^(a + b)`, noting the multiple of each instance that was used.
+The kernel sees `x^(1/2)` and `x^(-1)` as unrelated atoms. So the two sides are subtracted, and what is left is
+rewritten to nothing with instances of `x^a*x^b = x^(a + b)`, noting the multiple of each instance that was used.
 """
 
 from collections.abc import Callable, Sequence

@@ -92,7 +92,7 @@ def estimates(ctx: Context, atom: Atom) -> list[Estimate]:
             sign = signs.of_atom(ctx, atom)
             found += list(from_fact(ctx, sign.fact, atom)) if sign else []
         ctx.memo[key] = found
-    return ctx.memo[key]  # type: ignore[return-value]
+    return ctx.memo[key]
 
 
 def of_power(ctx: Context, bound: Estimate, exponent: Rational, expected: Poly | None = None) -> Estimate | None:

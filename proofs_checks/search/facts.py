@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import TypeVar
 
 from proofs_checks.search.algebra import Poly
 from proofs_checks.search.steps import Proof, Step, once
 from symbolic.terms import Term, apply
+
+Value = TypeVar("Value")
 
 
 class Mismatch(Exception):
@@ -42,3 +45,8 @@ class Equal:
     def steps(self) -> list[Step]:
         step = self._build()
         return [step] if step else []
+
+
+def ready(value: Value) -> Callable[..., Value]:
+    """What is at hand already, for where a way to make it is asked for."""
+    return lambda *_: value

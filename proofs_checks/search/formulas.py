@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from proofs_checks.kernel.core import FALSE, SIGNS, compare, negative
 from proofs_checks.search import learning
 from proofs_checks.search.algebra import UNIT, numeral
 from proofs_checks.search.context import Context, as_constraint
 from proofs_checks.search.elaborate import added, derive
+from proofs_checks.search.facts import ready
 from proofs_checks.search.integers import wholeness
 from proofs_checks.search.points import Flags
 from proofs_checks.search.signs import SHORT_SEARCH, closed_sign
@@ -28,7 +30,11 @@ class Unproved(Exception):
 def _conjuncts(formula: Term, proof: Proof) -> list[Premise]:
     if formula.op != "and":
         return [(formula, proof)]
-    return [p for part in formula.args for p in _conjuncts(part, once(lambda part=part: Step("part", [proof()], part)))]  # type: ignore[misc]
+
+    def of(part: Term) -> Proof:
+        return once(lambda: Step("part", [proof()], part))
+
+    return [inner for part in formula.args for inner in _conjuncts(part, of(part))]
 
 
 def under(
@@ -47,9 +53,9 @@ def _by_cases(ctx: Context, pending: list[Premise], then: Callable[[Context], Pr
             branches = [
                 under(
                     _child(ctx, case),
-                    [(case, lambda case=case: assumed(case))],
-                    lambda inner: _by_cases(inner, pending, then),
-                )  # type: ignore[misc]
+                    [(case, partial(assumed, case))],
+                    partial(_by_cases, pending=pending, then=then),
+                )
                 for case in formula.args
             ]
             return lambda: Step("cases", [proof(), *(branch() for branch in branches)])
@@ -105,10 +111,10 @@ def establish(ctx: Context, formula: Term, steps: float = math.inf) -> Proof:
             each = establish(inner, at_index(body, index.term), steps)
             return lambda: Step("every", [each()], index.term, low, high)
         case "not":
-            absurdity = _refuted(ctx, formula.args[0], lambda: assumed(formula.args[0]))
-            return lambda: Step("deny", [absurdity()], formula.args[0])
+            refutation = _refuted(ctx, formula.args[0], lambda: assumed(formula.args[0]))
+            return lambda: Step("deny", [refutation()], formula.args[0])
     if not formula.variables and (step := closed_sign(formula)):
-        return lambda: step
+        return ready(step)
     if formula.op != "=":
         return _inequality(ctx, formula, steps)
     if whole := wholeness(ctx, formula):
@@ -175,7 +181,7 @@ def _one_of(ctx: Context, formula: Term, cases: list[Term], steps: float) -> Pro
 def _refuted(ctx: Context, formula: Term, proof: Proof) -> Proof:
     """`0 > 0`, from a false formula without variables."""
     if formula.op == "or":
-        branches = [_refuted(ctx, case, lambda case=case: assumed(case)) for case in formula.args]  # type: ignore[misc]
+        branches = [_refuted(ctx, case, partial(assumed, case)) for case in formula.args]
         return lambda: Step("cases", [proof(), *(branch() for branch in branches)])
     suspects = (
         _conjuncts(formula, proof)
@@ -208,15 +214,13 @@ def _instances(ctx: Context, formula: Term, proof: Proof) -> list[Premise]:
     if low is None or high is None:
         return []
     every = range(-int(-low // 1), int(high // 1) + 1)
-    instances: list[Premise] = []
-    for value in dict.fromkeys([*every[:1], *every[-1:], *every[:MAX_INDICES_TRIED], *every[-MAX_INDICES_TRIED:]]):
+    tried = dict.fromkeys([*every[:1], *every[-1:], *every[:MAX_INDICES_TRIED], *every[-MAX_INDICES_TRIED:]])
 
-        def picked(index: Term = numeral(value)) -> Step:  # noqa: B008
-            inside = [establish(ctx, compare(a, ">=", b))() for a, b in ((index, ends[0]), (ends[1], index))]
-            return Step("pick", [proof(), *inside], index)
+    def picked(index: Term) -> Step:
+        inside = [establish(ctx, compare(a, ">=", b))() for a, b in ((index, ends[0]), (ends[1], index))]
+        return Step("pick", [proof(), *inside], index)
 
-        instances.append((at_index(body, numeral(value)), picked))
-    return instances
+    return [(at_index(body, index), partial(picked, index)) for index in map(numeral, tried)]
 
 
 def absurdity(ctx: Context) -> Proof:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
@@ -52,7 +53,7 @@ def evaluated(term: Term) -> Equal | None:
             continue
         if isinstance(value, Fraction) and value.numerator.bit_length() + value.denominator.bit_length() < 1 << 15:
             goal, precision = compare(term, "=", numeral(value)), numeral(bits)
-            return Equal(term, Poly.constant(value), lambda: Step("enclose", (), goal, precision))  # noqa: B023
+            return Equal(term, Poly.constant(value), partial(Step, "enclose", (), goal, precision))
     return None
 
 
@@ -62,8 +63,11 @@ def applied(ctx: Context, op: str, args: list[Poly]) -> Equal:
         return _chosen(ctx, term, args)
     if op in ("sin", "cos"):
         return _wave(ctx, term, *args)
-    rule = {"floor": _rounded, "ceil": _rounded, "factorial": _factorial, "binomial": _binomial}[op]
-    return evaluated(term) or rule(ctx, term, *args)  # type: ignore[operator, no-any-return]
+    if exact := evaluated(term):
+        return exact
+    if op == "binomial":
+        return _binomial(ctx, term, *args)
+    return (_factorial if op == "factorial" else _rounded)(ctx, term, *args)
 
 
 def _chosen(ctx: Context, term: Term, args: list[Poly]) -> Equal:
@@ -83,7 +87,7 @@ def _rounded(ctx: Context, term: Term, arg: Poly) -> Equal:
     op = term.op
     rest = Poly({m: c % 1 if not m else c for m, c in arg if not is_integer(Poly.of(m, c).term)})
     whole = arg - rest
-    seen = ctx.points.floats(ctx.table.function(op, rest).poly) if rest.variables else []
+    seen = ctx.points.floats(ctx.table.function(op, rest).poly).tolist() if rest.variables else []
     values = {round(x) for x in seen if abs(x) < 1e9} if rest.variables else {int(op == "ceil" and bool(rest))}
     if len(values) == 1:
         k = values.pop()

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
-from proofs_checks.kernel.core import compare, is_integer
+from proofs_checks.kernel.core import is_integer, minus
 from proofs_checks.search import signs
-from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, numeral, rational_gcd
+from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, Rational, numeral, rational_gcd
 from proofs_checks.search.elaborate import added, derive, equation, subtracted
 from proofs_checks.search.facts import Equal, Fact, sign_formula
 from proofs_checks.search.lemmas import lemma
@@ -84,13 +84,12 @@ def _add(ctx: Context, fact: Fact) -> None:
     ctx.facts = [old for old in ctx.facts if (old.poly - shape).value is None] + [fact]
     _narrow(ctx, fact)
     ctx.forget_failures()
-    for old in ctx.facts:
-        if (slack := (old.poly + poly).value) is not None and slack <= 0:
-            if slack < 0 or old.strict or fact.strict:
-                return _add(ctx, ctx.combine(Poly.constant(slack), [(1, [old]), (1, [fact])]))
-            ctx.facts = [other for other in ctx.facts if other not in (old, fact)]
-            zero = once(lambda old=old: antisymmetry(apply("=", poly.term), fact.proof(), old.proof()))  # type: ignore[misc]
-            return equate(ctx, Equal(poly.term, poly), zero)
+    if old := next((f for f in ctx.facts if (slack := (f.poly + poly).value) is not None and slack <= 0), None):
+        if (total := old.poly + poly) or old.strict or fact.strict:
+            return _add(ctx, ctx.combine(total, [(1, [old]), (1, [fact])]))
+        ctx.facts = [other for other in ctx.facts if other not in (old, fact)]
+        zero = once(lambda: antisymmetry(apply("=", poly.term), fact.proof(), old.proof()))
+        return equate(ctx, Equal(poly.term, poly), zero)
     if constant <= 0 and (atom := shape.as_atom or (-shape).as_atom):
         signed = ctx.combine(shape, [(1, [fact])], constant=-constant, check=False)
         signs.record(ctx, atom, signs.Sign(1 if shape.as_atom else -1, signed))
@@ -130,20 +129,16 @@ def _open(ctx: Context, fact: Fact, depth: int) -> None:
     """An upper bound on `abs` or `max`, or a lower bound on `min`, is the same as a bound on each of its cases."""
     for atom in fact.poly.atoms if depth else ():
         groups = fact.poly.by_power(atom)
-        if (
-            atom.kind in ("abs", "min", "max")
-            and set(groups) <= {0, 1}
-            and not any(atom in g.inside for g in groups.values())
-        ):
-            if factor := ctx.evident(groups[1] * (1 if atom.kind == "min" else -1)):
-                ctx.opened |= {atom}
-                for bound in signs.own_bounds(ctx, atom)[-2:]:
-                    case = ctx.combine(
-                        (fact.poly + factor.poly * bound.poly).expanded, [(1, [fact]), (1, [factor, bound])]
-                    )
-                    _add(ctx, case)
-                    _open(ctx, case, depth - 1)
-                return
+        is_linear = set(groups) == {1} or set(groups) == {0, 1}
+        if atom.kind not in ("abs", "min", "max") or not is_linear or any(atom in g.inside for g in groups.values()):
+            continue
+        if factor := ctx.evident(groups[1] * (1 if atom.kind == "min" else -1)):
+            ctx.opened |= {atom}
+            for bound in signs.own_bounds(ctx, atom)[-2:]:
+                case = ctx.combine((fact.poly + factor.poly * bound.poly).expanded, [(1, [fact]), (1, [factor, bound])])
+                _add(ctx, case)
+                _open(ctx, case, depth - 1)
+            return
 
 
 def _forms(ctx: Context, fact: Fact) -> Iterator[Fact]:
@@ -182,7 +177,11 @@ def equate(ctx: Context, equal: Equal, proof: Proof, unknown: Atom | None = None
     """Take in that `equal.term` is 0, solving for the `unknown` if one is given."""
     poly = equal.poly.expanded
     zero = once(lambda: derive(ctx, apply("=", poly.term), [*added(proof()), *subtracted(*equal.steps)]))
-    sides = [Fact(poly * s, False, lambda s=s: restated(sign_formula(poly * s, False), zero())) for s in (1, -1)]  # type: ignore[misc]
+
+    def one_side(side: Poly) -> Fact:
+        return Fact(side, False, lambda: restated(sign_formula(side, False), zero()))
+
+    sides = [one_side(poly), one_side(-poly)]
     if not poly.variables:
         for side in sides:
             _add(ctx, side)
@@ -234,45 +233,44 @@ def _solved(ctx: Context, poly: Poly, zero: Proof, unknown: Atom | None = None) 
                 )
     for *_, place, exponent, factor, rest in sorted(options, key=lambda option: option[:5]):
         atom = next(atom for atom in poly.atoms if atom == -place)
-        inverse = ctx.normal(apply("pow", ctx.embedded(factor), numeral(-1)))
-        if not inverse.poly.is_settled or any(a.kind == "pow" for a in inverse.poly.atoms):
-            continue
-        value = ctx.cancelled(-rest * inverse.poly)
-        left = atom.power(exponent)
-
-        def isolated(left: Poly = left, value: Poly = value, weight: Poly = inverse.poly) -> Step:
-            return equation(ctx, left.term, value.term, (weight.term, zero()))
-
-        if atom.kind != "var":  # Undo the function, and solve that.
-            op = "exp" if atom.kind == "log" else "log"
-            if op == "log" and not ctx.shown(value, True):
-                continue
-            sides = apply(op, left.term), apply(op, value.term)
-            undone = ctx.normal(compare(sides[0], "=", sides[1]).args[0])
-            proof = once(
-                lambda: derive(
-                    ctx,
-                    apply("=", undone.poly.expanded.term),
-                    [*added(congruent(*sides, isolated())), *subtracted(*undone.steps)],
-                )
-            )
-            return (
-                _solved(ctx, undone.poly.expanded, proof)
-                if all(a.kind == "var" or not a.term.variables for a in undone.poly.expanded.atoms)
-                else None
-            )
-        if exponent == 1:
-            if not is_integer(atom.term) or is_integer(value.term) or not value.variables:
-                return Equal(atom.term, value, isolated)
-        elif not is_integer(atom.term) or not value:
-            roots = [ctx.normal(apply("pow", ctx.embedded(side), numeral(1 / mpq(exponent)))) for side in (left, value)]
-            if roots[0].poly == atom.poly and roots[1].poly.is_settled:
-
-                def rooted(atom: Atom = atom, roots: list[Equal] = roots) -> Step:
-                    same = congruent(roots[0].term, roots[1].term, isolated())
-                    return equation(
-                        ctx, atom.term, roots[1].poly.term, *added(same, *roots[1].steps), *subtracted(*roots[0].steps)
-                    )
-
-                return Equal(atom.term, roots[1].poly, rooted)
+        inverse = ctx.normal(apply("pow", ctx.embedded(factor), numeral(-1))).poly
+        if inverse.is_settled and not any(a.kind == "pow" for a in inverse.atoms):
+            solved = _isolated(ctx, atom, exponent, ctx.cancelled(-rest * inverse), inverse, zero)
+            if solved:
+                return solved
     return None
+
+
+def _isolated(ctx: Context, atom: Atom, exponent: Rational, value: Poly, weight: Poly, zero: Proof) -> Equal | None:
+    """The same, where the equation times the weight says that a power of the atom has this value."""
+    left = atom.power(exponent)
+
+    def isolated() -> Step:
+        return equation(ctx, left.term, value.term, (weight.term, zero()))
+
+    if atom.kind != "var":  # Undo the function, and solve that.
+        op = "exp" if atom.kind == "log" else "log"
+        if op == "log" and not ctx.shown(value, True):
+            return None
+        first, second = apply(op, left.term), apply(op, value.term)
+        undone = ctx.normal(minus(first, second))
+        poly = undone.poly.expanded
+
+        def proof() -> Step:
+            parts = [*added(congruent(first, second, isolated())), *subtracted(*undone.steps)]
+            return derive(ctx, apply("=", poly.term), parts)
+
+        is_plain = all(a.kind == "var" or not a.term.variables for a in poly.atoms)
+        return _solved(ctx, poly, once(proof)) if is_plain else None
+    if exponent == 1:
+        keeps_integers = not is_integer(atom.term) or is_integer(value.term) or not value.variables
+        return Equal(atom.term, value, isolated) if keeps_integers else None
+    if is_integer(atom.term) and value:
+        return None
+    own, other = (ctx.normal(apply("pow", ctx.embedded(side), numeral(1 / mpq(exponent)))) for side in (left, value))
+
+    def rooted() -> Step:
+        same = congruent(own.term, other.term, isolated())
+        return equation(ctx, atom.term, other.poly.term, *added(same, *other.steps), *subtracted(*own.steps))
+
+    return Equal(atom.term, other.poly, rooted) if own.poly == atom.poly and other.poly.is_settled else None

@@ -1,12 +1,12 @@
 """Using the kernel's axioms, and the lemmas of `lemmas.bounds`, at values from the prover's algebra.
 
-A lemma is not trusted. The search proves it, from those above it in the file, the first time that a certificate needs it.
+A lemma is not trusted. The search proves it, from those above it in the file, when a certificate first needs it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,7 +62,7 @@ def lemma_instance(ctx: Context, name: str, given: Sequence[Fact] = (), **values
 
 
 def lemma(
-    ctx: Context, name: str, given: Sequence[Fact] = (), opaque: Atom | None = None, **values: Poly
+    ctx: Context, name: str, given: Sequence[Fact] = (), opaque: Atom | None = None, /, **values: Poly
 ) -> list[Fact]:
     """The same as facts, or none. `opaque` is an atom of the conclusion that is to be left as it is."""
     instance = lemma_instance(ctx, name, given, **values)
@@ -73,7 +73,11 @@ def lemma(
     claim = statements()[name][1]
     point = {variable.term: values[variable.name].term for variable in claim.variables}
     facts = []
+
+    def part(number: int) -> Step:
+        return parts_of(instance())[number]
+
     for number, formula in enumerate(_conjuncts(substitute(meaning(*claim.conclusions), point))):
-        proof = once(lambda number=number: parts_of(instance())[number])  # type: ignore[misc]
+        proof = once(partial(part, number))
         facts += [ctx.fact_of(formula, proof, sign) for sign in (1, -1)[: 1 + (formula.op == "=")]]
     return facts

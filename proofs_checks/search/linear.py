@@ -1,4 +1,4 @@
-"""Exact non-negative solutions of linear equations. HiGHS picks the columns, and their weights are solved for exactly."""
+"""Exact non-negative solutions of linear equations. HiGHS picks the columns, and exact algebra their weights."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache

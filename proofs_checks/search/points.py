@@ -216,7 +216,7 @@ class Points:
         if atom.kind == "factorial":
             return Values(top, np.ones(self.count), (top + 1) * (first.error + ROUNDING) * 4)
         log = np.where(k > n, -np.inf, top - _log_gamma(k + 1) - _log_gamma(n - k + 1))
-        return Values(log, 1.0 * (k <= n), (top + 1) * (first.error + last.error + ROUNDING) * 8)
+        return Values(log, np.where(k <= n, 1.0, 0.0), (top + 1) * (first.error + last.error + ROUNDING) * 8)
 
     def _series(self, atom: Atom) -> Values:
         low, high = (np.round(self.floats(end)) for end in atom.args)

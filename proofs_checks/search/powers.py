@@ -1,6 +1,6 @@
 """Normal forms of powers, exponentials and logarithms, at arguments that are normal.
 
-A base is split into factors of known sign, and each gets its own root or logarithm. Factors of unknown sign stay together.
+A base is split into factors of known sign, and each gets its own root or logarithm. The others stay together.
 """
 
 from __future__ import annotations

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,7 @@ def _theorem(search: Search, claim: Claim, points: Points, verdict: str) -> tupl
     root.points, root.constraints = points, list(claim.hypotheses)
     used = _related(hypotheses, conclusion) if points.count and verdict == "proved" else hypotheses
     then: Callable[[Context], Proof] = absurdity if verdict == "vacuous" else lambda ctx: establish(ctx, conclusion)
-    proof = under(root, [(formula, lambda f=formula: assumed(f)) for formula in used], then, is_sampled=True)  # type: ignore[misc]
+    proof = under(root, [(formula, partial(assumed, formula)) for formula in used], then, is_sampled=True)
     search.steps_left, search.deadline = LEMMA_STEPS, math.inf  # A proof that was found is worth writing out.
     return proof(), root
 

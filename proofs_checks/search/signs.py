@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from proofs_checks.kernel.core import is_integer
 from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.search.algebra import UNIT, Atom, Monomial, Poly, Rational, is_counting, numeral
-from proofs_checks.search.facts import Fact, sign_formula
+from proofs_checks.search.facts import Fact, ready, sign_formula
 from proofs_checks.search.lemmas import lemma
 from proofs_checks.search.steps import Step, axiom, restated
 from symbolic.terms import Term, apply, at_index
@@ -147,11 +148,11 @@ def _from_arguments(ctx: Context, atom: Atom) -> Sign | None:
 def own_bounds(ctx: Context, atom: Atom) -> list[Fact]:
     """What holds of an atom by its kind alone."""
     if atom.kind in ("abs", "floor", "ceil", "sin", "cos"):
-        return lemma(ctx, f"{atom.kind}-bounds", opaque=atom, a=atom.args[0])
+        return lemma(ctx, f"{atom.kind}-bounds", (), atom, a=atom.args[0])
     if atom.kind in ("min", "max"):
-        return lemma(ctx, f"{atom.kind}-bounds", opaque=atom, a=atom.args[0], b=atom.args[1])
+        return lemma(ctx, f"{atom.kind}-bounds", (), atom, a=atom.args[0], b=atom.args[1])
     if atom.kind in ("factorial", "binomial") and all(is_integer(arg.term) for arg in atom.args):
-        return lemma(ctx, f"{atom.kind}-bounds", opaque=atom, **dict(zip("nk", atom.args, strict=False)))
+        return lemma(ctx, f"{atom.kind}-bounds", (), atom, **dict(zip("nk", atom.args, strict=False)))
     return []
 
 
@@ -168,9 +169,7 @@ def _from_bounds(ctx: Context, atom: Atom) -> Sign | None:
         found_each = [strongest(ctx, arg * sign) for arg in atom.args]
         if each := [fact for fact in found_each if fact] if all(found_each) else None:
             name = f"{atom.kind}-{'strictly-' * all(fact.strict for fact in each)}signed"
-            return next(
-                (Sign(sign, f) for f in lemma(ctx, name, each, opaque=atom, a=atom.args[0], b=atom.args[1])), best
-            )
+            return next((Sign(sign, f) for f in lemma(ctx, name, each, atom, a=atom.args[0], b=atom.args[1])), best)
     return best
 
 
@@ -247,15 +246,14 @@ def _termwise(ctx: Context, poly: Poly) -> tuple[list[Product], Rational] | None
     constant = 0
     if not groups and any(ctx.points.has_sign(monomial, -c) for monomial, c in poly):
         return None
-    for monomial, c in groups.items() if groups else poly:
+    for monomial, value in [(m, factor.value) for m, factor in groups.items()] if groups else poly:
+        c: Rational = value
         factors = []
-        if groups:
-            if c.value is None:  # An irrational coefficient.
-                irrational = _closed(c, 1) or _closed(c, -1)
-                if irrational is None:
-                    return None
-                factors.append(irrational.fact)
-            c = irrational.sign if factors else c.value
+        if groups and c is None:
+            irrational = _closed(groups[monomial], 1) or _closed(groups[monomial], -1)
+            if irrational is None:
+                return None
+            c, factors = irrational.sign, [irrational.fact]
         if monomial:
             sign = of_monomial(ctx, monomial)
             if sign is None:
@@ -273,15 +271,11 @@ def _termwise(ctx: Context, poly: Poly) -> tuple[list[Product], Rational] | None
 
 def _closed(poly: Poly, sign: int) -> Sign | None:
     signed = poly * sign
-    step = _closed_steps.get(signed.term, False)
-    if step is False:
-        if len(_closed_steps) > 5000:
-            _closed_steps.clear()
-        step = _closed_steps[signed.term] = closed_sign(sign_formula(signed, True))
-    return Sign(sign, Fact(signed, True, lambda: step)) if isinstance(step, Step) else None
+    step = _closed_step(sign_formula(signed, True))
+    return Sign(sign, Fact(signed, True, ready(step))) if step else None
 
 
-_closed_steps: dict[Term, Step | None] = {}
+_closed_step = lru_cache(maxsize=5000)(closed_sign)
 
 
 def _with_facts(ctx: Context, poly: Poly, strict: bool, depth: int) -> tuple[list[Product], Rational] | None:

@@ -7,7 +7,7 @@ from proofs_checks.kernel.certificates import FORMAT, VERSION
 from proofs_checks.kernel.core import FALSE, MINUS_ONE, ONE, SIGNS, compare
 from proofs_checks.kernel.polynomials import constant_value
 from proofs_checks.kernel.refusal import Refusal
-from proofs_checks.kernel.rules import RULES, axioms
+from proofs_checks.kernel.rules import RULES, Theorem, axioms
 from symbolic.claims import Claim
 from symbolic.terms import Term, apply, substitute
 from symbolic.text import claim_to_text, to_text
@@ -20,7 +20,7 @@ class Step:
 
     def __init__(self, rule: str, premises: Sequence["Step"] = (), *terms: Term, axiom: str = "") -> None:
         self.rule, self.premises, self.terms, self.axiom = rule, premises, terms, axiom
-        self.theorem = axioms()[axiom] if axiom else RULES[rule]([step.theorem for step in premises], *terms)
+        self.theorem: Theorem = axioms()[axiom] if axiom else RULES[rule]([step.theorem for step in premises], *terms)
 
     @property
     def formula(self) -> Term:
@@ -157,6 +157,7 @@ def certificate(claim: Claim, verdict: str, witness: Mapping[str, Term], last: S
 
     def place_of(term: Term) -> int:
         if term not in term_places:
+            row: list[Any]
             if term.op == "num":
                 below = f"/{term.value.denominator:x}" if term.value.denominator > 1 else ""
                 row = ["num", f"{term.value.numerator:x}{below}"]

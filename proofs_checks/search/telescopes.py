@@ -9,6 +9,7 @@ from gmpy2 import mpq
 
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, is_counting, numeral
 from proofs_checks.search.estimates import Estimate, function_of, power_of
+from proofs_checks.search.facts import ready
 from symbolic.terms import Term, apply, at_index, substitute
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def closed_forms(ctx: Context, atom: Atom) -> list[Estimate]:
             ctx.memo[key] = list(_proved_guesses(ctx, atom))
         finally:
             ctx.search.under_way.remove("closed form")
-    return ctx.memo.get(key, [])  # type: ignore[return-value]
+    return ctx.memo.get(key, [])
 
 
 def _proved_guesses(ctx: Context, atom: Atom) -> Iterator[Estimate]:
@@ -51,7 +52,7 @@ def _proved_guesses(ctx: Context, atom: Atom) -> Iterator[Estimate]:
                 and ctx.points.allows(gap)
                 and (fact := ctx.search.solve(ctx, gap, False, TELESCOPE_STEPS))
             ):
-                yield Estimate(atom.poly, is_upper, guess.expanded, False, lambda fact=fact: fact)  # type: ignore[misc]
+                yield Estimate(atom.poly, is_upper, guess.expanded, False, ready(fact))
 
 
 def _antidifference(ctx: Context, atom: Atom) -> Term | None:

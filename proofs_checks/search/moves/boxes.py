@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from proofs_checks.search.facts import Fact
 from proofs_checks.search.goals import Goal, Later, Move
 from proofs_checks.search.moves.pivot import slope_of
 from proofs_checks.search.moves.split import by_cases
-from proofs_checks.search.points import Floats, Points
+from proofs_checks.search.points import Flags, Points
 from proofs_checks.search.steps import Step, cut, restated
 
 MAX_VARIABLES = 8
@@ -59,18 +60,18 @@ def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
             16 if goal.ctx.search.nesting > 1 else 30,
             [(2.0, 200), (4.0, 2000)] if len(ends) <= 3 else [(5.0, 400)],
         )
-    for x, (low, high) in bounded.items():
-        if x.term.value.sort == "int" and high[0] - low[0] <= 64:  # Few enough to try each.
-            middle = Poly.constant((low[0] + high[0]) // 2 + Fraction(1, 2))
-            yield Later(0.5, lambda x=x, middle=middle: by_cases(goal, x.poly - middle, -1.0, is_closed=True))  # type: ignore[misc]
+    for x, ((first, _), (last, _)) in bounded.items():
+        if x.term.value.sort == "int" and last - first <= 64:  # Few enough to try each.
+            middle = Poly.constant((first + last) // 2 + Fraction(1, 2))
+            yield Later(0.5, partial(by_cases, goal, x.poly - middle, -1.0, is_closed=True))
     if len(ends) == 1 and not any(atom.kind == "series" for atom in goal.poly.inside):
         [(x, (low, high))] = ends.items()
         for rank, point in enumerate(_cuts(goal, x, low and low[0], high and high[0])):
             cost = 0.3 * rank
             yield Later(
                 1.5 + cost,
-                lambda point=point, cost=cost: by_cases(goal, x.poly - Poly.constant(point), cost, is_closed=True),
-            )  # type: ignore[misc]
+                partial(by_cases, goal, x.poly - Poly.constant(point), cost, is_closed=True),
+            )
 
 
 def _bisected(
@@ -130,7 +131,7 @@ def _cuts(goal: Goal, x: Atom, low: Fraction | None, high: Fraction | None) -> l
     return [point for point in dict.fromkeys(found) if (low is None or low < point) and (high is None or point < high)]
 
 
-def _easy(goal: Goal, x: Atom, points: Points) -> Iterator[Floats]:
+def _easy(goal: Goal, x: Atom, points: Points) -> Iterator[Flags]:
     holds = ~(points.values(goal.poly).clear_sign < 0)
     yield holds
     terms = points.terms(goal.poly)[0]

@@ -10,7 +10,7 @@ from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, Monomial, Poly, is_counting, raised, times
 from proofs_checks.search.context import Context
 from proofs_checks.search.elaborate import added, derive
-from proofs_checks.search.facts import Fact, sign_formula
+from proofs_checks.search.facts import Fact, ready, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
 from proofs_checks.search.learning import whole_gap
 from proofs_checks.search.lemmas import lemma
@@ -70,7 +70,7 @@ def _usable(goal: Goal) -> list[Fact]:
     """Facts that are linked to the goal by shared monomials. Without points, any may be part of a contradiction."""
     ctx = goal.ctx
     monomials, chosen = set(goal.poly.terms) - {()}, list(_squares(ctx, goal.poly))
-    pool, opened = list(ctx.facts), set()
+    pool, opened = list(ctx.facts), set[object]()
     while True:
         for monomial in sorted(monomials):
             atom = monomial[0][0]
@@ -154,4 +154,4 @@ def _combination(goal: Goal, facts: list[Fact]) -> Iterator[Move]:
             if not fact.poly and fact.strict:
                 ctx.absurdity = fact.proof
                 fact = ctx.from_absurdity(goal.poly, fact.proof)
-            yield Move("close", 0, [], lambda _, fact=fact: fact)  # type: ignore[misc]
+            yield Move("close", 0, [], ready(fact))

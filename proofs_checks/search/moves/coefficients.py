@@ -1,6 +1,7 @@
-"""A polynomial in one bounded quantity is non-negative if its coefficients are, in a basis that is non-negative there."""
+"""A polynomial in one bounded quantity is non-negative if its coefficients in a non-negative basis are."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import comb
 
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, rational_gcd
@@ -18,9 +19,7 @@ def moves(goal: Goal) -> Iterator[Later]:
         is_hidden = any(atom in other.inside for other in atoms if other != atom) or any(
             atom in a.inside for a in goal.poly.atoms if a.kind == "sum"
         )
-        yield Later(
-            1.5 if is_hidden or atom.kind in ("log", "exp") else -0.5, lambda atom=atom: _in_powers_of(goal, atom)
-        )  # type: ignore[misc]
+        yield Later(1.5 if is_hidden or atom.kind in ("log", "exp") else -0.5, partial(_in_powers_of, goal, atom))
 
 
 def shifted(coefficients: list[Poly], origin: Poly) -> list[Poly]:

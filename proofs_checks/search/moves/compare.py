@@ -1,6 +1,7 @@
 """Write the goal as `A >= B`, and compare powers, logarithms or exponentials of the two sides."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from gmpy2 import lcm
 
@@ -44,8 +45,8 @@ def _sides(goal: Goal, marked: list[Poly]) -> Iterator[tuple[Poly, Poly]]:
             yield high, low
 
 
-def _conclude(goal: Goal, stem: str, facts: list[Fact], **values: Poly) -> Fact:
-    found = lemma(goal.ctx, f"{stem}-{'increasing' if facts[0].strict else 'monotone'}", facts, **values)
+def _conclude(goal: Goal, stem: str, low: Poly, high: Poly, facts: list[Fact]) -> Fact:
+    found = lemma(goal.ctx, f"{stem}-{'increasing' if facts[0].strict else 'monotone'}", facts, a=low, b=high)
     if not found:
         raise Mismatch
     return found[0]
@@ -95,7 +96,7 @@ def _logarithms(goal: Goal, cost: float) -> Iterator[Move]:
     for high, low in _sides(goal, marked):
         if not ctx.points.allows(low, True):
             continue
-        if not (positive := ctx.shown(low, True)) or not ctx.shown(high, True):
+        if not ctx.shown(low, True) or not ctx.shown(high, True):
             continue
         first, second = (ctx.normal(apply("log", ctx.embedded(side))).poly.expanded for side in (high, low))
         if first.is_settled >= poly.is_settled <= second.is_settled:
@@ -103,8 +104,8 @@ def _logarithms(goal: Goal, cost: float) -> Iterator[Move]:
                 "log",
                 cost - 1.3 * (len(poly) == 2),
                 [goal.need(first - second)],
-                lambda facts, a=second, b=first: _conclude(goal, "exp", facts, a=a, b=b),
-            )  # type: ignore[misc]
+                partial(_conclude, goal, "exp", second, first),
+            )
 
 
 def _exponentials(goal: Goal) -> Iterator[Move]:
@@ -132,6 +133,6 @@ def _undone(goal: Goal, unit: Poly, cost: float) -> Iterator[Move]:
     first, second = (function_of(ctx, "exp", side) for side in (high, high - whole))
 
     def finish(facts: list[Fact]) -> Fact:
-        return ctx.combine(goal.poly, [(1, [sign.fact, _conclude(goal, "log", facts, a=second, b=first)])])
+        return ctx.combine(goal.poly, [(1, [sign.fact, _conclude(goal, "log", second, first, facts)])])
 
     yield Move("exp", cost, [goal.need((first - second).expanded)], finish)

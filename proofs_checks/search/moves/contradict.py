@@ -79,7 +79,7 @@ def moves(goal: Goal) -> Iterator[Later]:
     ]
     for rank, (owner, premise) in enumerate(sorted(suspects, key=lambda pair: -_weight(pair[1]))[:2]):
         cost = 2.5 + 2 * rank + (0 if not goal.ctx.origins - {None} else 2)
-        yield Later(cost, lambda o=owner, p=premise, cost=cost: _refuting(ctx, o, p, [denial], cost - 1.5, concluded))  # type: ignore[misc]
+        yield Later(cost, partial(_refuting, ctx, owner, premise, [denial], cost - 1.5, concluded))
 
 
 def _refuting(

@@ -1,6 +1,7 @@
 """Induction on an integer atom, and comparing sums term by term."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from proofs_checks.search.facts import Fact, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
 from proofs_checks.search.moves.pivot import replaced
 from proofs_checks.search.steps import Step, assumed, restated
-from symbolic.terms import apply, at_index, bind, substitute
+from symbolic.terms import Term, apply, at_index, bind, substitute
 
 
 def moves(goal: Goal) -> Iterator[Later]:
@@ -27,16 +28,16 @@ def moves(goal: Goal) -> Iterator[Later]:
                         costs.get(inner, 9.0), {"series": -1.5, "factorial": -0.5, "exp": 3.0}[atom.kind]
                     )
     for atom, cost in costs.items():
-        yield Later(cost, lambda atom=atom, cost=cost: _induction(goal, atom, max(0.2, cost - 1)))  # type: ignore[misc]
+        yield Later(cost, partial(_induction, goal, atom, max(0.2, cost - 1)))
     for ends in dict.fromkeys(atom.args for atom in poly.atoms if atom.kind == "series"):
-        yield Later(0, lambda ends=ends: _termwise(goal, *ends))  # type: ignore[misc]
+        yield Later(0, partial(_termwise, goal, *ends))
 
 
 def _induction(goal: Goal, n: Atom, cost: float) -> Iterator[Move]:
     ctx = goal.ctx
     least = np.nanmin(ctx.points.floats(n.poly), initial=np.inf)
     starts = [bound.value for bound in estimates(ctx, n) if not bound.is_upper and is_integer(bound.value.term)]
-    for start in starts[:2] or ([Poly.constant(int(round(least)))] if abs(least) < 10 else []):
+    for start in starts[:2] or ([Poly.constant(round(least))] if abs(least) < 10 else []):
         yield from _from_start(goal, n, start, cost)
 
 
@@ -106,7 +107,7 @@ def _termwise(goal: Goal, low: Poly, high: Poly) -> Iterator[Move]:
         each = apply(">=", apply("add", *summands))
         summand = inner.normal(each.args[0]).poly.expanded
 
-        def finish(facts: list[Fact], each=each, summands=summands) -> Fact:  # type: ignore[no-untyped-def]
+        def finish(facts: list[Fact], each: Term = each, summands: list[Term] = summands) -> Fact:
             proof = inner.proof_of(each, facts[0])
             totals = [
                 apply("mul", s.args[0], apply("sum", bind(s.args[1], index.term), low.term, high.term))

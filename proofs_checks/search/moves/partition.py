@@ -11,7 +11,7 @@ from proofs_checks.search.algebra import Poly
 from proofs_checks.search.bisection import simplest_between
 from proofs_checks.search.facts import Fact
 from proofs_checks.search.goals import Goal, Later, Move, size
-from proofs_checks.search.points import SAFETY, Floats
+from proofs_checks.search.points import SAFETY, Flags, Floats
 
 MAX_ENUMERATED = 10
 MAX_TERMS = 60
@@ -51,14 +51,14 @@ def _small_subsets(count: int) -> Floats:
 def _partitions(goal: Goal) -> Iterator[Move]:
     poly = goal.poly
     terms, errors, _ = goal.ctx.points.terms(poly)
-    usable = np.isfinite(terms + errors).all(axis=0)
+    usable: Flags = np.all(np.isfinite(terms + errors), axis=0)
     if usable.sum() < min(8, len(usable)):
         return
     upper = (terms + SAFETY * errors)[:, usable]
     subsets = _subsets(len(poly)) if len(poly) <= MAX_ENUMERATED else _small_subsets(len(poly))
-    holds = (subsets @ upper >= 0).all(axis=1)
+    holds: Flags = np.all(subsets @ upper >= 0, axis=1)
     summands = list(poly)
-    is_free = (upper >= 0).all(axis=1)  # Terms that could be dropped.
+    is_free: Flags = np.all(upper >= 0, axis=1)  # Terms that could be dropped.
 
     def part(chosen: Floats) -> Poly:
         return Poly({monomial: c for (monomial, c), taken in zip(summands, chosen, strict=True) if taken})
@@ -71,10 +71,10 @@ def _partitions(goal: Goal) -> Iterator[Move]:
     yield from _shares(goal, upper, is_free)
 
 
-def _shares(goal: Goal, terms: Floats, is_free: Floats) -> Iterator[Move]:
+def _shares(goal: Goal, terms: Floats, is_free: Flags) -> Iterator[Move]:
     """Each negative term is paid for by a share of one positive term, the share read off the sample points."""
     summands = list(goal.poly)
-    costs, budgets = np.flatnonzero(~is_free.astype(bool)), np.flatnonzero(is_free)
+    costs, budgets = np.flatnonzero(~is_free), np.flatnonzero(is_free)
     if len(costs) < 2 or not len(budgets):
         return
     ratios = np.nan_to_num(-terms[costs, None] / terms[None, budgets], nan=0, posinf=np.inf).max(axis=2)

@@ -5,6 +5,7 @@ This one move completes squares, and proves AM-GM, Bernoulli's inequality and Ta
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -12,12 +13,13 @@ from proofs_checks.kernel.core import compare, negative
 from proofs_checks.kernel.derivatives import differentiate
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.search import learning
-from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, rational_gcd
+from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, Rational, rational_gcd
 from proofs_checks.search.context import Context
 from proofs_checks.search.estimates import estimates, function_of, power_of
 from proofs_checks.search.facts import Fact, Mismatch, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
 from proofs_checks.search.moves.split import joined_cases
+from proofs_checks.search.points import Points
 from proofs_checks.search.steps import Step, assumed, restated
 from symbolic.terms import Term, apply, rewrite, substitute
 
@@ -53,7 +55,7 @@ def moves(goal: Goal) -> Iterator[Later]:
                 if atom.kind != "sum"
                 else 5.0
             )
-            yield Later(cost, lambda atom=atom, cost=cost: _forms(goal, atom, cost))  # type: ignore[misc]
+            yield Later(cost, partial(_forms, goal, atom, cost))
 
 
 def _forms(goal: Goal, x: Atom, cost: float) -> Iterator[Move | Later]:
@@ -72,7 +74,7 @@ def _forms(goal: Goal, x: Atom, cost: float) -> Iterator[Move | Later]:
         divisors.setdefault(Poly.of(tuple(f for f in monomial if f[0].kind != "log" or f[0] == x)), 1.5)
     yield from _centres(goal, x, UNIT, cost)
     for divisor, extra in list(divisors.items())[1:6]:
-        yield Later(cost + extra, lambda divisor=divisor: _centres(goal, x, divisor, cost))  # type: ignore[misc]
+        yield Later(cost + extra, partial(_centres, goal, x, divisor, cost))
 
 
 @dataclass
@@ -125,13 +127,13 @@ def _centres(goal: Goal, x: Atom, divisor: Poly, cost: float) -> Iterator[Later]
     ]
     for centre in dict.fromkeys(c.expanded for c in candidates if x not in c.inside and len(c) <= 12):
         if sides := _sides(curve, centre):
-            yield Later(-2.0, lambda centre=centre, sides=sides: pivot_at(curve, centre, sides, max(0.3, cost - 0.7)))  # type: ignore[misc]
+            yield Later(-2.0, partial(pivot_at, curve, centre, sides, max(0.3, cost - 0.7)))
 
 
 def _is_concave(curve: Curve) -> bool:
     ctx, x = curve.goal.ctx, curve.x
     bend = slope_of(ctx, curve.slope, x) if x.kind == "var" and all(ctx.points.signs(curve.slope)) else None
-    return bool(bend) and ctx.points.allows(-bend)  # type: ignore[operator]
+    return bend is not None and bool(bend) and ctx.points.allows(-bend)
 
 
 def _between_ends(curve: Curve, low: Poly, high: Poly, cost: float) -> Iterator[Move]:
@@ -203,9 +205,9 @@ def _solutions(ctx: Context, poly: Poly, x: Atom, depth: int) -> Iterator[Poly]:
             yield from _solutions(ctx, logs, x, depth - 1)
 
 
-def _polynomial_solutions(ctx: Context, groups: dict[object, Poly]) -> Iterator[Poly]:
+def _polynomial_solutions(ctx: Context, groups: dict[Rational, Poly]) -> Iterator[Poly]:
     unit = rational_gcd(groups)
-    if not unit or 0 not in groups or min(groups) < 0 or max(groups) > 2 * unit:  # type: ignore[operator, type-var]
+    if not unit or 0 not in groups or min(groups) < 0 or max(groups) > 2 * unit:
         return
     c, b, a = (groups.get(k * unit, NOUGHT) for k in range(3))
     values = [-c * power_of(ctx, b, -1)] if not a else []
@@ -264,9 +266,9 @@ def pivot_at(curve: Curve, centre: Poly, sides: list[int], cost: float) -> Itera
             rise = segments[0].rise(facts[-1], rises[0])
         else:
             cases = [
-                Fact(p, False, lambda p=p: assumed(sign_formula(p, False)))
+                Fact(p, False, partial(assumed, sign_formula(p, False)))
                 for p in (gap.expanded * side for side in sides)
-            ]  # type: ignore[misc]
+            ]
             each = [(case.formula, s.rise(case, fact)) for s, case, fact in zip(segments, cases, rises, strict=True)]
             rise = joined_cases(
                 each[0][1].poly, gap.expanded.term, [(case, ctx.restate(each[0][1].poly, f)) for case, f in each]
@@ -330,7 +332,7 @@ class _Segment:
         return self.ctx.fact_of(compare(ends[0], symbol, ends[1]), build)
 
 
-def _between(ctx: Context, curve: Curve, centre: Poly, side: int, symbol: str, points) -> Context:  # type: ignore[no-untyped-def]
+def _between(ctx: Context, curve: Curve, centre: Poly, side: int, symbol: str, points: Points) -> Context:
     """A context with t between the centre and x. The bounds of x on that side pass to t."""
     x, t = curve.x, curve.t
     low, high = (centre.term, x.term) if side > 0 else (x.term, centre.term)

@@ -1,6 +1,7 @@
 """Change of variable: name a root, a reciprocal, or a product through which alone two variables act."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from gmpy2 import mpq
 
@@ -28,9 +29,9 @@ def moves(goal: Goal) -> Iterator[Later]:
         if ("rename", x) in ctx.origins or not unit or is_algebraic:
             continue
         if unit.denominator > 1 or (unit > 1 and ctx.licence(x, False)):
-            yield Later(1.5, lambda x=x, unit=unit: _renamed(goal, x, x.power(unit), 0.5))  # type: ignore[misc]
+            yield Later(1.5, partial(_renamed, goal, x, x.power(unit), 0.5))
         if ctx.licence(x, True):
-            yield Later(2.5, lambda x=x, unit=unit: _towards_infinity(goal, x, unit))  # type: ignore[misc]
+            yield Later(2.5, partial(_towards_infinity, goal, x, unit))
     if len(poly.variables) > 1 and not is_algebraic:
         yield Later(0.8, lambda: _merged(goal))
 
@@ -62,7 +63,7 @@ def _merged(goal: Goal) -> Iterator[Move | Later]:
         divisor = joined("mul", [apply("pow", atom.term, numeral(-e)) for atom, e in monomial if atom != x])
         if len(unsigned) == 2:
             other = unsigned[1][0].poly
-            yield Later(0.5, lambda other=other: by_cases(goal, other, -1.0, is_closed=False))  # type: ignore[misc]
+            yield Later(0.5, partial(by_cases, goal, other, -1.0, is_closed=False))
             return
         elif len(
             ctx.normal(substitute(poly.term, {x.term: apply("mul", x.term, divisor)})).poly.cleared[1].variables

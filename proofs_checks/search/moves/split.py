@@ -1,6 +1,7 @@
 """Case splits: on a sign that `abs`, `max`, `min` or a power waits for, and on the boundary of a range."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -25,13 +26,11 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
             atom.kind == "sum" and not ctx.licence(atom, True)
         )
         cost = (-1.5 if atom in goal.poly.inside else -0.5) + 1.5 * rank - 2 * (atom.kind in ("pow", "log"))
-        yield Later(
-            cost, lambda poly=poly, is_closed=is_closed, cost=cost: by_cases(goal, poly, max(0, cost + 1.2), is_closed)
-        )  # type: ignore[misc]
+        yield Later(cost, partial(by_cases, goal, poly, max(0, cost + 1.2), is_closed))
     for fact in ctx.facts:
         if not fact.strict and len(fact.poly) <= 3 and set(goal.poly.variables).issuperset(fact.poly.variables):
             cost = _boundary_cost(goal, fact)
-            yield Later(cost, lambda fact=fact, cost=cost: by_cases(goal, fact.poly, cost - 1.5, is_closed=False))  # type: ignore[misc]
+            yield Later(cost, partial(by_cases, goal, fact.poly, cost - 1.5, is_closed=False))
 
 
 def _boundary_cost(goal: Goal, fact: Fact) -> float:

@@ -1,6 +1,6 @@
 """Replace something in the goal by a bound on it: from a hypothesis, a tangent, or a dropped summand."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cache, partial
 
@@ -12,8 +12,8 @@ from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Monomial, Poly, is_
 from proofs_checks.search.bisection import simplest_between
 from proofs_checks.search.context import Context
 from proofs_checks.search.estimates import Estimate, by_lemma, estimates, function_of, of_poly, power_of
-from proofs_checks.search.facts import Fact, Mismatch
-from proofs_checks.search.goals import Goal, Later, Move, Need
+from proofs_checks.search.facts import Fact, Mismatch, ready
+from proofs_checks.search.goals import Goal, Later, Move, Moves, Need
 from proofs_checks.search.lemmas import lemma
 from proofs_checks.search.telescopes import closed_forms
 
@@ -25,8 +25,8 @@ def moves(goal: Goal) -> Iterator[Later]:
     if len(poly) > MAX_TERMS:
         return
 
-    def using(cost: float, bounds: Iterator[Estimate] | list[Estimate]) -> Iterator[Move | Later]:
-        return (move for bound in bounds for move in applied(goal, bound, cost))
+    def using(cost: float, bounds: Callable[[Goal, Atom], Iterable[Estimate]], atom: Atom) -> Moves:
+        return (move for bound in bounds(goal, atom) for move in applied(goal, bound, cost))
 
     for atom in sorted(poly.inside):
         if not atom.term.variables:
@@ -34,16 +34,16 @@ def moves(goal: Goal) -> Iterator[Later]:
         if atom.kind not in ("sum", "log", "exp", "series") or any(atom in fact.poly.atoms for fact in ctx.facts):
             yield Later(
                 -0.7 if atom.kind != "var" or atom in poly.atoms else 0,
-                lambda atom=atom: using(0.5, estimates(ctx, atom)),
-            )  # type: ignore[misc]
+                partial(using, 0.5, lambda _, atom: estimates(ctx, atom), atom),
+            )
         if atom.kind == "sum":
-            yield Later(0.3, lambda atom=atom: using(0.7, _fewer_summands(ctx, atom)))  # type: ignore[misc]
+            yield Later(0.3, partial(using, 0.7, _fewer_summands, atom))
         if atom.kind in ("sum", "log") and (atom in poly.atoms) and goal.ctx.points.count:
-            yield Later(0.8, lambda atom=atom: using(0.7, _by_likeness(goal, atom)))  # type: ignore[misc]
+            yield Later(0.8, partial(using, 0.7, _by_likeness, atom))
         if atom.kind == "log":
-            yield Later(0.3, lambda atom=atom: using(0.7, _log_tangents(goal, atom)))  # type: ignore[misc]
+            yield Later(0.3, partial(using, 0.7, _log_tangents, atom))
         if atom.kind == "series":
-            yield Later(0, lambda atom=atom: using(0.3, closed_forms(ctx, atom)))  # type: ignore[misc]
+            yield Later(0, partial(using, 0.3, lambda _, atom: closed_forms(ctx, atom), atom))
     yield Later(-0.3, lambda: (move for fact in ctx.facts for move in _cancelling_any(goal, fact)))
     if any(atom.kind == "exp" and atom.term.variables for atom in poly.atoms):
         yield Later(0.3, lambda: _exp_tangents(goal))
@@ -86,16 +86,16 @@ def _has_hidden_sign(ctx: Context, poly: Poly) -> bool:
     return not all(ctx.points.signs(poly)) and all(any(ctx.points.has_sign(m, c * s) for m, c in poly) for s in (1, -1))
 
 
-def _fewer_summands(ctx: Context, atom: Atom) -> Iterator[Estimate]:
-    bracket = atom.args[0]
+def _fewer_summands(goal: Goal, atom: Atom) -> Iterator[Estimate]:
+    ctx, bracket = goal.ctx, atom.args[0]
     singles = [Poly.of(*summand) for summand in bracket] if len(bracket) <= 6 else []
     for dropped in dict.fromkeys(singles + [bracket - single for single in singles]):
         if dropped and dropped != bracket and (sign := signs.sign_of(ctx, dropped, search=False)):
-            yield Estimate(atom.poly, sign.sign < 0, bracket - dropped, sign.fact.strict, lambda fact=sign.fact: fact)  # type: ignore[misc]
+            yield Estimate(atom.poly, sign.sign < 0, bracket - dropped, sign.fact.strict, ready(sign.fact))
 
 
 def _by_likeness(goal: Goal, atom: Atom) -> Iterator[Estimate]:
-    """A multiple of another such atom of the goal, or a constant. The sample points suggest it, and it must be proved."""
+    """A constant, or a multiple of another such atom. The sample points suggest it, and it must be proved."""
     ctx = goal.ctx
     fellows = [
         a
