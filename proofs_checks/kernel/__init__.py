@@ -20,6 +20,7 @@ where the language leaves a term undefined it has some value that no rule can le
     enclose       the sign of a term from integer interval arithmetic
 
 `statements.py` says which theorem each verdict needs, and `certificates.py` replays a certificate and compares.
+`work.py` bounds what a check may cost, and has no say in what follows from what.
 """
 
 from proofs_checks.kernel.certificates import check, verify

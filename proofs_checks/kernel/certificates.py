@@ -1,4 +1,4 @@
-"""Replay a certificate, and compare its last theorem with what the claim needs. The format is in docs/certificates.md."""
+"""Replay a certificate, and compare its last theorem with what the claim needs. See docs/certificates.md."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from proofs_checks.kernel.core import BINARY, SIGNS, UNARY
 from proofs_checks.kernel.refusal import Refusal, require
 from proofs_checks.kernel.rules import FORMULAS, RULES, Theorem, axioms
 from proofs_checks.kernel.statements import required_theorem
+from proofs_checks.kernel.work import arithmetic, building, limited, spend
 from symbolic.claims import Claim
 from symbolic.errors import InputError
 from symbolic.terms import SCALAR_SORTS, Term, number, variable
@@ -19,6 +20,9 @@ MAX_BYTES = 64_000_000
 MAX_ROWS = 1_000_000
 MAX_DEPTH = 280
 MAX_HEX_DIGITS = 70_000
+MAX_VARIABLES = 1000  # In one term.
+MAX_TEXT = 500_000  # Characters of the claim, and of the witness.
+MAX_WORK = 20_000_000
 
 # For each op, a pattern for its arguments: `t` is a term, and `f` a formula.
 SHAPES = {
@@ -26,6 +30,7 @@ SHAPES = {
     **dict.fromkeys(BINARY, "tt"),
     **{"pi": "", "add": "t+", "mul": "t+", "sum": "ttt", "and": "f*", "or": "f+", "not": "f", "all": "ftt"},
 }
+_TOO_DEEP = "it is nested too deeply"
 _NUMERAL = re.compile(rf"(-?[0-9a-f]{{1,{MAX_HEX_DIGITS}}})(?:/([1-9a-f][0-9a-f]{{0,{MAX_HEX_DIGITS}}}))?")
 
 
@@ -37,15 +42,19 @@ def _earlier(rows: list[Any], places: list[Any]) -> list[Any]:
 def _term(row: object, terms: list[Term]) -> Term:
     match row:
         case ["num", str(text)] if parts := _NUMERAL.fullmatch(text):
+            spend(4 + arithmetic(4 * len(parts[1]), 4 * len(parts[2] or "")))
             return number(Fraction(int(parts[1], 16), int(parts[2] or "1", 16)))
         case [str(sort), str(name)] if sort in SCALAR_SORTS:
             return variable(name, sort)
-        case ["index", int(binders)] if 0 <= binders < MAX_DEPTH:
-            return Term("index", (), int(binders))
+        case ["index", binders] if type(binders) is int and 0 <= binders < MAX_DEPTH:
+            return Term("index", (), binders)
         case [str(op), *places] if op in SHAPES:
             args = _earlier(terms, places)
             shape = "".join("f" if arg.op in FORMULAS else "t" for arg in args)
             require(re.fullmatch(SHAPES[op], shape), f"`{op}` has the wrong arguments")
+            spend(building(len(args), min(MAX_VARIABLES, sum(len(arg.variables) for arg in args))))
+            variables = set[Term]().union(*(arg.variables for arg in args))
+            require(len(variables) <= MAX_VARIABLES, f"it has more than {MAX_VARIABLES:,} variables")
             term = Term(op, tuple(args))
             require(term.depth <= MAX_DEPTH, f"it is nested more than {MAX_DEPTH} deep")
             return term
@@ -57,10 +66,13 @@ def _theorem(row: object, terms: list[Term], theorems: list[Theorem]) -> Theorem
         case ["axiom", str(name)] if name in axioms():
             return axioms()[name]
         case [str(rule), list(premises), list(places)] if rule in RULES:
-            args = _earlier(terms, places)
+            given, args = _earlier(theorems, premises), _earlier(terms, places)
             require(not any(arg.loose for arg in args), "an index stands outside its sum")
+            formulas = [*args, *(premise.conclusion for premise in given)]
+            spend(building(4 * len(formulas), min(MAX_VARIABLES, sum(len(term.variables) for term in formulas))))
+            spend(sum(len(term.args) for term in formulas) + sum(len(premise.assumptions) for premise in given) // 4)
             try:
-                return RULES[rule](_earlier(theorems, premises), *args)
+                return RULES[rule](given, *args)
             except (TypeError, ValueError):  # From unpacking.
                 raise Refusal(f"`{rule}` has the wrong number of premises or terms") from None
     raise Refusal("it is neither a rule nor an axiom")
@@ -77,14 +89,25 @@ def replay(term_rows: list[object], step_rows: list[object]) -> tuple[list[Term]
             theorems.append(_theorem(row, terms, theorems))
     except (Refusal, RecursionError) as reason:
         place = f"term {len(terms)}" if len(terms) < len(term_rows) else f"step {len(theorems)}"
-        raise Refusal(f"{place}: {'it is nested too deeply' if isinstance(reason, RecursionError) else reason}") from None
+        raise Refusal(f"{place}: {_TOO_DEEP if isinstance(reason, RecursionError) else reason}") from None
     return terms, theorems
+
+
+def _required(claim: Claim, verdict: str, witness: dict[str, str]) -> tuple[tuple[Term, ...], Term]:
+    length = sum(1 + len(text) for text in witness.values())
+    require(length <= MAX_TEXT, f"the witness is longer than {MAX_TEXT:,} characters")
+    try:
+        return required_theorem(claim, verdict, {name: read_constant(text) for name, text in witness.items()})
+    except InputError as error:
+        raise Refusal(f"the witness cannot be read: {error}") from None
+    except RecursionError:  # A `max` of many arguments means as many nested ones.
+        raise Refusal(f"the claim: {_TOO_DEEP}") from None
 
 
 def check(claim: Claim, certificate: object) -> str:
     """The verdict that the certificate establishes for this claim."""
     match certificate:
-        case {"format": name, "version": version} if (name, version) != (FORMAT, VERSION):
+        case {"format": name, "version": version} if (name, version, type(version)) != (FORMAT, VERSION, int):
             raise Refusal(f"this release reads version {VERSION} of the format {FORMAT}, and the file is another")
         case {
             "format": _,
@@ -94,12 +117,10 @@ def check(claim: Claim, certificate: object) -> str:
             "terms": list(terms),
             "steps": list(steps),
         } if steps and all(isinstance(text, str) for text in witness.values()):
-            try:
-                point = {name: read_constant(text) for name, text in witness.items()}
-            except InputError as error:
-                raise Refusal(f"the witness cannot be read: {error}") from None
-            hypotheses, conclusion = required_theorem(claim, verdict, point)
-            last = replay(terms, steps)[1][-1]
+            axioms()  # Reading them is no part of the certificate's work.
+            with limited(MAX_WORK):
+                hypotheses, conclusion = _required(claim, verdict, witness)
+                last = replay(terms, steps)[1][-1]
             require(last.conclusion is conclusion, f"the steps do not show that this claim is {verdict}")
             require(last.assumptions <= set(hypotheses), "the steps assume something that the claim does not")
             return verdict
@@ -116,6 +137,7 @@ def verify(text: str) -> tuple[Claim, str]:
     source = certificate.get("claim") if isinstance(certificate, dict) else None
     if not isinstance(source, str):
         raise Refusal("it is not a certificate: it carries no claim")
+    require(len(source) <= MAX_TEXT, f"its claim is longer than {MAX_TEXT:,} characters")
     try:
         claims = read(source, "its claim").claims
     except InputError as error:

@@ -1,9 +1,10 @@
 """The few functions and formulas that the rules speak of, and the meaning of the language in them."""
 
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 
 from proofs_checks.kernel.refusal import Refusal
+from proofs_checks.kernel.work import arithmetic, remembered, size, spend
 from symbolic.terms import SCALAR_SORTS, Term, apply, number
 
 ZERO, ONE, MINUS_ONE, HALF = number(0), number(1), number(-1), number(Fraction(1, 2))
@@ -24,7 +25,10 @@ def minus(left: Term, right: Term) -> Term:
 def quotient(top: Term, bottom: Term) -> Term:
     if bottom.op != "num" or bottom is ZERO:
         return apply("mul", top, apply("pow", bottom, MINUS_ONE))
-    return number(top.value / bottom.value) if top.op == "num" else apply("mul", top, number(1 / bottom.value))
+    if top.op != "num":
+        return apply("mul", top, number(1 / bottom.value))
+    spend(arithmetic(size(top.value), size(bottom.value)))
+    return number(top.value / bottom.value)
 
 
 def compare(left: Term, symbol: str, right: Term) -> Term:
@@ -39,9 +43,10 @@ def is_natural(term: Term) -> bool:
     return bool(term.op == "num" and term.value.denominator == 1 and term.value >= 0)
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered
 def is_integer(term: Term) -> bool:
     """Whether a core term is an integer by its syntax alone."""
+    spend(1 + len(term.args))
     match term.op:
         case "num":
             return bool(term.value.denominator == 1)
@@ -54,9 +59,10 @@ def is_integer(term: Term) -> bool:
     return term.op in ("index", "floor", "ceil", "factorial", "binomial")
 
 
-@lru_cache(maxsize=1 << 14)
+@remembered
 def meaning(written: Term) -> Term:
     """The core term or formula that equals a written one wherever that is defined."""
+    spend(8 * (1 + len(written.args)))
     args = [meaning(arg) for arg in written.args]
     match written.op, args:
         case "num" | "index" | "pi", []:

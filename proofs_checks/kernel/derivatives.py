@@ -2,6 +2,7 @@
 
 from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO, is_natural, negative
 from proofs_checks.kernel.refusal import Refusal
+from proofs_checks.kernel.work import building, spend
 from symbolic.terms import Term, apply, number
 
 
@@ -17,6 +18,7 @@ def differentiate(function: Term, t: Term) -> tuple[Term, list[Term]]:
 
     def chain_rule(term: Term) -> Term:
         moving = [(place, arg) for place, arg in enumerate(term.args) if t in arg.variables]
+        spend(len(moving) * building(len(term.args) if term.op == "mul" else 4, len(term.variables)))
         return apply("add", *(apply("mul", slope(arg), *partial(term, place)) for place, arg in moving))
 
     def partial(term: Term, place: int) -> tuple[Term, ...]:

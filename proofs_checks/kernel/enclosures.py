@@ -9,6 +9,7 @@ from proofs_checks.kernel import intervals
 from proofs_checks.kernel.core import meaning
 from proofs_checks.kernel.intervals import Interval
 from proofs_checks.kernel.refusal import Refusal, require
+from proofs_checks.kernel.work import arithmetic, size, spend
 from symbolic.terms import Term
 
 MAX_BITS = 1 << 16
@@ -19,8 +20,12 @@ MAX_FACTORIAL = 50_000
 Value = Fraction | Interval
 
 
-def _size(value: Fraction) -> int:
-    return value.numerator.bit_length() + value.denominator.bit_length()
+def _stays_exact(x: Fraction, y: Fraction) -> bool:
+    first, second = size(x), size(y)
+    if first + second > MAX_EXACT_BITS:
+        return False
+    spend(arithmetic(first, second))
+    return True
 
 
 def _whole(value: Value, least: float = -math.inf) -> int:
@@ -47,6 +52,7 @@ class Enclosure:
         """`indices` are the values of the enclosing sums' indices, nearest first, and `local` what is known there."""
         known = local if term.loose and local is not None else self.known
         if term not in known:
+            spend((1 + len(term.args)) * (2 + self.bits // 2048))
             if term.op == "sum":
                 known[term] = self._sum(term, indices, local)
             elif term.op == "index":
@@ -57,18 +63,21 @@ class Enclosure:
 
     def _sum(self, term: Term, indices: tuple[int, ...], local: dict[Term, Value] | None) -> Value:
         low, high = (_whole(self.value(end, indices, local)) for end in term.args[1:])
-        self.summands += max(0, high - low + 1)
+        count = max(0, high - low + 1)
+        self.summands += count
         require(self.summands <= MAX_SUMMANDS, f"the sums have more than {MAX_SUMMANDS:,} terms")
+        spend(count * arithmetic(size(high), 0))
         summands = (self.value(term.args[0], (index, *indices), {}) for index in range(low, high + 1))
-        return reduce(self._add, summands, Fraction(0))
+        nothing: Value = Fraction(0)
+        return reduce(self._add, summands, nothing)
 
     def _add(self, x: Value, y: Value) -> Value:
-        if isinstance(x, Fraction) and isinstance(y, Fraction) and _size(x) + _size(y) <= MAX_EXACT_BITS:
+        if isinstance(x, Fraction) and isinstance(y, Fraction) and _stays_exact(x, y):
             return x + y
         return intervals.add(self.interval(x), self.interval(y), self.bits)
 
     def _multiply(self, x: Value, y: Value) -> Value:
-        if isinstance(x, Fraction) and isinstance(y, Fraction) and _size(x) + _size(y) <= MAX_EXACT_BITS:
+        if isinstance(x, Fraction) and isinstance(y, Fraction) and _stays_exact(x, y):
             return x * y
         return intervals.multiply(self.interval(x), self.interval(y), self.bits)
 
@@ -80,7 +89,8 @@ class Enclosure:
             return intervals.exp(intervals.multiply(y, intervals.log(x, bits), bits), bits)
         if exponent.denominator == 2:
             x = intervals.square_root(x, bits)
-        elif isinstance(base, Fraction) and base and _size(base) * abs(exponent) <= MAX_EXACT_BITS:
+        elif isinstance(base, Fraction) and base and (length := size(base) * abs(exponent.numerator)) <= MAX_EXACT_BITS:
+            spend(arithmetic(length, length // 16))
             return base**exponent.numerator
         return intervals.whole_power(x, exponent.numerator, bits)
 
@@ -105,11 +115,13 @@ class Enclosure:
                 choose = min if term.op == "min" else max
                 a, b = intervals.aligned(self.interval(x), self.interval(y), bits)
                 if isinstance(x, Fraction) and isinstance(y, Fraction):
+                    spend(arithmetic(size(x), size(y)))
                     return choose(x, y)
                 if a.high <= b.low or b.high <= a.low:
                     return x if (a.high <= b.low) == (term.op == "min") else y
                 return Interval(choose(a.low, b.low), choose(a.high, b.high), a.shift)
             case "floor" | "ceil", [Fraction() as x]:
+                spend(arithmetic(size(x.numerator), size(x.denominator)))
                 return Fraction(math.floor(x) if term.op == "floor" else math.ceil(x))
             case "floor" | "ceil", [Interval(low, high, shift) as x]:
                 if shift >= 0:  # The ends are integers, so rounding stays between them.
@@ -118,10 +130,12 @@ class Enclosure:
                 return Fraction(low) if low == high else Interval(low, high, 0)
             case "factorial" | "binomial", _:
                 counts = [_whole(arg, least=0) for arg in args]
-                too_large = counts[-1] > MAX_FACTORIAL or counts[-1] * counts[0].bit_length() > 8 * MAX_EXACT_BITS
+                length = counts[-1] * counts[0].bit_length()
+                too_large = counts[-1] > MAX_FACTORIAL or length > 8 * MAX_EXACT_BITS
                 require(not too_large, f"the arguments of {term.op} are too large: the limit is {MAX_FACTORIAL:,}")
+                spend(arithmetic(length, length // 8))
                 return Fraction(math.factorial(*counts) if term.op == "factorial" else math.comb(*counts))
-        raise Refusal(f"no interval is given for {term!r}")
+        raise Refusal(f"no interval is given for {repr(term)[:40]!a}")
 
 
 def enclose(written: Term, bits: int) -> Value:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
 from math import isqrt
 from typing import NamedTuple
 
 from proofs_checks.kernel.refusal import require
+from proofs_checks.kernel.work import arithmetic, remembered, size, spend
 
 MAX_MAGNITUDE = 4096  # Arguments of exp, and whole exponents, stay below 2 to this power.
 GUARD_BITS = 24
@@ -36,6 +36,7 @@ class Interval(NamedTuple):
 
 
 def around(value: Fraction, bits: int) -> Interval:
+    spend(arithmetic(size(value), bits))
     shift = value.numerator.bit_length() - value.denominator.bit_length() - bits
     top, bottom = value.numerator << max(0, -shift), value.denominator << max(0, shift)
     return Interval(top // bottom, -(-top // bottom), shift)
@@ -57,6 +58,7 @@ def add(x: Interval, y: Interval, bits: int) -> Interval:
 
 
 def multiply(x: Interval, y: Interval, bits: int) -> Interval:
+    spend(2 + arithmetic(bits, bits))
     corners = (x.low * y.low, x.low * y.high, x.high * y.low, x.high * y.high)
     return Interval(min(corners), max(corners), x.shift + y.shift).rounded(bits)
 
@@ -67,12 +69,14 @@ def absolute(x: Interval) -> Interval:
 
 def reciprocal(x: Interval, bits: int) -> Interval:
     require(x.low > 0 or x.high < 0, "a divisor may be zero")
+    spend(arithmetic(bits, bits))
     scale = bits + x.magnitude - x.shift
     return Interval((1 << scale) // x.high, -(-(1 << scale) // x.low), -scale - x.shift)
 
 
 def whole_power(x: Interval, exponent: int, bits: int) -> Interval:
     require(exponent.bit_length() <= MAX_MAGNITUDE, f"an exponent is beyond 2^{MAX_MAGNITUDE}")
+    require(x.magnitude.bit_length() <= 2 * MAX_MAGNITUDE, "a tower of powers is too high")
     if exponent < 0:
         return whole_power(reciprocal(x, bits), -exponent, bits)
     result = Interval(1, 1, 0)
@@ -84,6 +88,7 @@ def whole_power(x: Interval, exponent: int, bits: int) -> Interval:
 
 def square_root(x: Interval, bits: int) -> Interval:
     require(x.low >= 0, "the argument of a root may be negative")
+    spend(arithmetic(bits, bits))
     x = x.in_units(2 * (x.magnitude // 2 - bits))
     return Interval(isqrt(x.low), isqrt(x.high) + 1, x.shift // 2)
 
@@ -95,6 +100,8 @@ def _series(first: int, x: int, ratio: Callable[[int], tuple[int, int]], bits: i
     A term then inherits at most half the error of the last, and gains at most 8 + 2 units, so it is off by under 21;
     and the tail is no larger than the last term taken.
     """
+    most_terms = bits // max(1, bits - x.bit_length())
+    spend(most_terms * (2 + arithmetic(bits, bits)) // 8)
     term, total, k = first, first, 0
     while abs(term) > 2:
         k += 1
@@ -110,7 +117,7 @@ def _odd_series(top: int, bottom: int, sign: int, bits: int) -> Interval:
     return _series(z, sign * (z * z >> bits), lambda k: (2 * k - 1, 2 * k + 1), bits)
 
 
-@lru_cache(maxsize=32)
+@remembered
 def pi(bits: int) -> Interval:
     fifth, small = (_odd_series(1, n, -1, bits + GUARD_BITS) for n in (5, 239))  # Machin's formula.
     return Interval(16 * fifth.low - 4 * small.high, 16 * fifth.high - 4 * small.low, fifth.shift)
@@ -138,7 +145,7 @@ def _log_at(value: int, shift: int, bits: int) -> Interval:
     return Interval(low, high, unit + 1)
 
 
-@lru_cache(maxsize=32)
+@remembered
 def _half_log_two(bits: int) -> Interval:
     return _odd_series(1, 3, 1, bits)
 

@@ -1,10 +1,10 @@
 """Polynomials over the rationals in syntactic atoms. Nothing here cancels, factors or asks for a sign."""
 
 from fractions import Fraction
-from functools import lru_cache
 
 from proofs_checks.kernel.core import is_natural
 from proofs_checks.kernel.refusal import require
+from proofs_checks.kernel.work import arithmetic, remembered, size, spend
 from symbolic.terms import Term
 
 MAX_PRODUCT = 1_000_000  # Pairs of monomials in one multiplication.
@@ -16,10 +16,19 @@ Polynomial = dict[Monomial, int | Fraction]
 UNIT: Monomial = frozenset()
 
 
+def _include(total: Polynomial, monomial: Monomial, c: int | Fraction) -> None:
+    if monomial in total:
+        spend(arithmetic(size(total[monomial]), size(c)) + len(monomial) // 16)
+        c += total[monomial]
+    total[monomial] = c
+
+
 def times(left: Polynomial, right: Polynomial) -> Polynomial:
     require(len(left) * len(right) <= MAX_PRODUCT, f"a product has more than {MAX_PRODUCT:,} terms")
-    bits = sum(max((c.numerator.bit_length() + c.denominator.bit_length() for c in p.values()), default=0) for p in (left, right))
-    require(bits <= MAX_COEFFICIENT_BITS, f"a coefficient has more than {MAX_COEFFICIENT_BITS:,} bits")
+    bits = [max(map(size, factor.values()), default=0) for factor in (left, right)]
+    require(sum(bits) <= MAX_COEFFICIENT_BITS, f"a coefficient has more than {MAX_COEFFICIENT_BITS:,} bits")
+    atoms = max(map(len, left), default=0) + max(map(len, right), default=0)
+    spend((1 + len(left)) * (1 + len(right)) * (1 + atoms // 4 + arithmetic(*bits)))
     total: Polynomial = {}
     for first, a in left.items():
         for second, b in right.items():
@@ -27,7 +36,7 @@ def times(left: Polynomial, right: Polynomial) -> Polynomial:
             for atom, power in second:
                 powers[atom] = powers.get(atom, 0) + power
             monomial = frozenset(powers.items())
-            total[monomial] = total[monomial] + a * b if monomial in total else a * b
+            _include(total, monomial, a * b)
     return {monomial: c for monomial, c in total.items() if c}
 
 
@@ -38,17 +47,20 @@ def _power(base: Polynomial, exponent: int) -> Polynomial:
     return times(times(half, half), base) if exponent % 2 else times(half, half)
 
 
-@lru_cache(maxsize=1 << 14)
+@remembered
 def polynomial(term: Term) -> Polynomial:
     """The term multiplied out. Results are shared: do not change them."""
+    spend(1 + len(term.args))
     total: Polynomial = {}
     match term.op:
         case "num":
             return {UNIT: term.value.numerator if term.value.denominator == 1 else term.value} if term.value else {}
         case "add":
             for arg in term.args:
-                for monomial, c in polynomial(arg).items():
-                    total[monomial] = total[monomial] + c if monomial in total else c
+                summand = polynomial(arg)
+                spend(len(summand))
+                for monomial, c in summand.items():
+                    _include(total, monomial, c)
             return {monomial: c for monomial, c in total.items() if c}
         case "mul":
             for place, arg in enumerate(term.args):

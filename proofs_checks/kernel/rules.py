@@ -1,8 +1,9 @@
 """The rules. Each takes theorems and terms, and returns a theorem or refuses."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from proofs_checks.kernel.core import (
@@ -23,10 +24,13 @@ from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.kernel.polynomials import constant_value
 from proofs_checks.kernel.refusal import Refusal, require
 from proofs_checks.kernel.statements import holding
-from symbolic.terms import Term, apply, at_index, bind, substitute
+from proofs_checks.kernel.work import metered
+from symbolic import terms
+from symbolic.terms import Term, apply
 from symbolic.text import read_file
 
 FORMULAS = (*SIGNS, "and", "or", "not", "all")
+substitute, at_index, bind = metered(terms.substitute), metered(terms.at_index), metered(terms.bind)
 
 
 class Theorem(NamedTuple):
@@ -70,11 +74,12 @@ def _formula(term: Term) -> Term:
     return term
 
 
-def _numbers(*terms: Term) -> None:
-    require(all(term.op not in FORMULAS for term in terms), "a formula stands where a number is needed")
+def _numbers(*given: Term) -> None:
+    require(all(term.op not in FORMULAS for term in given), "a formula stands where a number is needed")
 
 
 def assume(premises: Premises, formula: Term) -> Theorem:
+    [] = premises
     return Theorem(frozenset([_formula(formula)]), formula)
 
 
@@ -147,7 +152,7 @@ def product(premises: Premises) -> Theorem:
 
 
 def combine(premises: Premises, goal: Term, *weights: Term) -> Theorem:
-    """`scale*goal = sum(weight*fact) + constant`. A premise beyond the weights is `scale > 0`; without it, 1.
+    """`scale*goal = sum(weight*fact) + constant`. The premises beyond the weights are the scale's positive factors.
 
     The weight of an equation is any term, and that of an inequality a positive numeral.
     """
@@ -168,9 +173,10 @@ def combine(premises: Premises, goal: Term, *weights: Term) -> Theorem:
 
 
 @cache
-def axioms() -> dict[str, Theorem]:
+def axioms() -> Mapping[str, Theorem]:
     claims = read_file(Path(__file__).with_name("axioms.bounds")).claims
-    return {claim.id: Theorem(frozenset(holding(claim.hypotheses)), meaning(*claim.conclusions)) for claim in claims}
+    table = {claim.id: Theorem(frozenset(holding(claim.hypotheses)), meaning(*claim.conclusions)) for claim in claims}
+    return MappingProxyType(table)
 
 
 def instance(premises: Premises, *pairs: Term) -> Theorem:
@@ -255,6 +261,7 @@ def sum_termwise(premises: Premises, index: Term, low: Term, high: Term) -> Theo
 
 def enclose(premises: Premises, goal: Term, bits: Term, *box: Term) -> Theorem:
     """`box` is a term, two numerals that it is assumed to lie between, the next term, and so on."""
+    [] = premises
     [term] = _parts(goal, *SIGNS)
     _numbers(*box)
     sides = list(zip(box[::3], box[1::3], box[2::3], strict=True))

@@ -1,10 +1,10 @@
 """Definedness, read from the text as written, and the theorem that each verdict needs."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 
 from proofs_checks.kernel.core import FALSE, ZERO, compare, is_integer, is_natural, meaning
 from proofs_checks.kernel.refusal import Refusal, require
+from proofs_checks.kernel.work import metered, remembered, spend
 from symbolic.claims import Claim
 from symbolic.terms import Term, apply, substitute
 
@@ -40,7 +40,7 @@ def _domain(op: str, args: list[Term]) -> list[Term]:
     return []
 
 
-@lru_cache(maxsize=1 << 14)
+@remembered
 def definedness(*written: Term) -> tuple[Term, ...]:
     """Core formulas that all hold exactly where the written terms or formulas all have a value. Inner ones first."""
     conditions: list[Term] = []
@@ -52,6 +52,7 @@ def definedness(*written: Term) -> tuple[Term, ...]:
                 conditions.append(apply("all", apply("and", *inside), args[1], args[2]))
         else:
             conditions += [*definedness(*term.args), *_domain(term.op, args)]
+    spend(4 * len(written) + len(conditions))
     return tuple(dict.fromkeys(conditions))
 
 
@@ -73,10 +74,10 @@ def required_theorem(claim: Claim, verdict: str, witness: Mapping[str, Term]) ->
     elif verdict == "undefined":
         failure = [apply("not", apply("and", *defined))]
     else:
-        raise Refusal(f"there is no verdict {verdict!r}")
+        raise Refusal(f"there is no verdict {verdict[:40]!a}")
     require(set(witness) == {v.name for v in claim.variables}, "the witness must give just the claim's variables")
     require(not any(value.variables or value.loose for value in witness.values()), "a witness is made of constants")
     point = {v.term: meaning(witness[v.name]) for v in claim.variables}
     is_a_point = [*definedness(*(witness[v.name] for v in claim.variables))]
     is_a_point += [condition for v in claim.variables if v.sort == "int" for condition in wholeness(point[v.term])]
-    return (), substitute(apply("and", *is_a_point, *hypotheses, *failure), point)
+    return (), metered(substitute)(apply("and", *is_a_point, *hypotheses, *failure), point)

@@ -1,0 +1,63 @@
+"""The refuter attacks everything that the kernel takes on trust, and the lemmas that the search derives from it."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise, product
+from pathlib import Path
+
+import pytest
+
+from numeric.evaluate import Undefined, evaluate
+from proofs_checks import kernel, search
+from proofs_checks.kernel.rules import axioms
+from proofs_checks.refute import Refuter
+from symbolic.text import read_file
+
+AXIOMS = read_file(Path(kernel.__file__).with_name("axioms.bounds")).claims
+LEMMAS = read_file(Path(search.__file__).with_name("lemmas.bounds")).claims
+STEPS = 60_000
+GRID = {"int": (-2, -1, 0, 1, 2, 3), "real": (-1, 0, Fraction(1, 2), 1, 2)}
+
+
+def attacked(claim):
+    refuter = Refuter(claim, search.certify)
+    return refuter.run(STEPS, math.inf) or refuter.uncertified
+
+
+def holds(formula, point):
+    if formula.op != "chain":
+        return (all if formula.op == "and" else any)([holds(part, point) for part in formula.args])
+    sides = [float(evaluate(side, point)) for side in formula.args]
+    signs = ["=" if abs(a - b) < 1e-12 else "<" if a < b else ">" for a, b in pairwise(sides)]
+    return all(sign in symbol for sign, symbol in zip(signs, formula.value, strict=True))
+
+
+@pytest.mark.parametrize("claim", [*AXIOMS, *LEMMAS], ids=lambda claim: claim.id)
+def test_the_refuter_finds_nothing(claim):
+    assert not attacked(claim)
+
+
+@pytest.mark.parametrize("claim", [claim for claim in AXIOMS if claim.assumptions], ids=lambda claim: claim.id)
+def test_the_same_attack_finds_a_missing_hypothesis(claim):
+    assert attacked(replace(claim, assumptions=()))
+
+
+@pytest.mark.parametrize("claim", AXIOMS, ids=lambda claim: claim.id)
+def test_an_axiom_is_defined_and_true_on_a_grid_of_edge_cases(claim):
+    """The kernel leaves out the definedness of an axiom's conclusion, so its hypotheses must imply that."""
+    met = 0
+    for values in product(*(GRID[declared.sort] for declared in claim.variables)):
+        point = {declared.term: value for declared, value in zip(claim.variables, values, strict=True)}
+        try:
+            if not all(holds(hypothesis, point) for hypothesis in claim.hypotheses):
+                continue
+        except Undefined:
+            continue
+        assert holds(*claim.conclusions, point), point
+        met += 1
+    assert met
+
+
+def test_the_kernel_has_just_these_axioms():
+    assert list(axioms()) == [claim.id for claim in AXIOMS]
