@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from proofs_checks.kernel.refusal import Refusal
-from proofs_checks.search import moves
+from proofs_checks.search import moves, scrutiny
 from proofs_checks.search.algebra import UNIT, AtomTable, Poly, TooLarge
 from proofs_checks.search.context import Context
 from proofs_checks.search.facts import Fact, Mismatch
@@ -20,6 +20,7 @@ from symbolic.claims import Claim
 PATIENCE = 0.7  # Doubling the work spent on a move counts against it as much as this cost would.
 WEARINESS = 0.15  # So that a small goal that will not yield gives way at last to a much larger one.
 MAX_DEPTH = 60
+SCRUTINY_AT = (10, 80)  # Steps of work on a goal.
 
 
 class Exhausted(Exception):
@@ -91,7 +92,9 @@ class Search:
             if goal.ctx.absurdity:
                 goal.fact = goal.ctx.from_absurdity(goal.poly, goal.ctx.absurdity)
                 return
-            if goal.options is None:
+            if self.nesting == 1 and depth and _is_seen_false(goal):
+                goal.options = []
+            elif goal.options is None:
                 goal.options = []
                 self._discover(goal, Later(0, lambda: moves.for_goal(goal)))
             elif (option := self._best(goal)) is None or depth > MAX_DEPTH:
@@ -104,7 +107,10 @@ class Search:
             else:
                 option.work += 1
                 if unproved := [subgoal for subgoal, _ in option.subgoals if not subgoal.fact]:
-                    self._advance(min(unproved, key=lambda g: g.work - g.value), depth + 1)
+                    subgoal = min(unproved, key=lambda g: g.work - g.value)
+                    self._advance(subgoal, depth + 1)
+                    if subgoal.fact:  # Work that bore fruit no longer counts against the move.
+                        option.work = max(0, option.work - subgoal.work)
                 self._settle(goal, option)
             onward = [self._value(goal, option) for option in goal.options if not _is_circular(option)]
             goal.value = min(onward, default=goal.value + 2 if goal.options else math.inf)
@@ -185,3 +191,7 @@ def common_positive_factor(ctx: Context, poly: Poly) -> Poly:
         if all(atom in row for row in rows) or (atom.kind != "sum" and any(row.get(atom, 0) < 0 for row in rows))
     ]
     return poly.common_factor([atom for atom in candidates if (len(poly) > 1 and ctx.is_positive(atom))])
+
+
+def _is_seen_false(goal: Goal) -> bool:
+    return not goal.ctx.points.allows(goal.poly) or (goal.work in SCRUTINY_AT and scrutiny.is_false(goal))

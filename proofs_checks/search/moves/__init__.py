@@ -15,6 +15,7 @@ from proofs_checks.search.moves import (
     pivot,
     rename,
     split,
+    squares,
     weaken,
 )
 
@@ -23,5 +24,18 @@ def for_goal(goal: Goal) -> Iterator[Move | Later]:
     if not goal.ctx.points.count:
         yield from contradict.in_void(goal)
     yield from factor.moves(goal)
-    for family in (close, split, partition, coefficients, compare, weaken, pivot, induction, rename, boxes, contradict):
+    for family in (
+        close,
+        split,
+        partition,
+        coefficients,
+        compare,
+        weaken,
+        pivot,
+        induction,
+        rename,
+        boxes,
+        squares,
+        contradict,
+    ):
         yield from family.moves(goal)

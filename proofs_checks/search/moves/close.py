@@ -10,6 +10,7 @@ from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, Monomial, Poly, is_counting, raised, times
 from proofs_checks.search.context import Context
 from proofs_checks.search.elaborate import added, derive
+from proofs_checks.search.estimates import estimates
 from proofs_checks.search.facts import Fact, ready, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
 from proofs_checks.search.learning import whole_gap
@@ -24,7 +25,7 @@ MAX_FACTORS = 24
 def moves(goal: Goal) -> Iterator[Move | Later]:
     ctx, poly = goal.ctx, goal.poly
     if len(poly) <= MAX_ROWS:
-        yield Later(-3, lambda: _combination(goal, _usable(goal)))
+        yield Later(-3, lambda: combination(goal, _usable(goal)))
         if not ctx.points.count or any(
             len(monomial) > 1 or (monomial and monomial[0][1] > 1) for monomial in poly.terms
         ):
@@ -96,6 +97,9 @@ def _with_products(goal: Goal) -> Iterator[Move]:
     ]
     short += [sign.fact for atom in sorted(atoms) if atom.kind != "var" and (sign := signs.of_atom(ctx, atom))]
     short += [square(ctx, atom.poly) for atom in sorted(atoms) if not ctx.licence(atom, False) and atom.kind == "var"]
+    for atom in sorted(atoms):  # A bound on a square gives two on its root.
+        if any(atom.power(2).terms.keys() <= fact.poly.terms.keys() for fact in ctx.facts):
+            short += [bound.prove() for bound in estimates(ctx, atom) if atoms.issuperset(bound.value.atoms)]
     wanted = set(goal.poly.terms).union(*(fact.poly.terms for fact in ctx.facts))
     products = []
     for first, second in combinations_with_replacement(short[-MAX_FACTORS:], 2):
@@ -104,7 +108,7 @@ def _with_products(goal: Goal) -> Iterator[Move]:
             products.append(ctx.combine(product, [(1, [first, second])], check=False))
     ctx.search.spend(len(products) // 40)
     if products:
-        yield from _combination(goal, [*dict.fromkeys([*ctx.facts, *_usable(goal)]), *products])
+        yield from combination(goal, [*dict.fromkeys([*ctx.facts, *_usable(goal)]), *products])
 
 
 def _eliminating(goal: Goal) -> Iterator[Move]:
@@ -125,7 +129,7 @@ def _eliminating(goal: Goal) -> Iterator[Move]:
             return
 
 
-def _combination(goal: Goal, facts: list[Fact]) -> Iterator[Move]:
+def combination(goal: Goal, facts: list[Fact]) -> Iterator[Move]:
     ctx = goal.ctx
     if not facts:
         return

@@ -5,7 +5,7 @@ from functools import partial
 
 from gmpy2 import mpq
 
-from proofs_checks.kernel.core import compare
+from proofs_checks.kernel.core import ONE, compare
 from proofs_checks.search import learning
 from proofs_checks.search.algebra import Atom, Monomial, Poly, is_counting, joined, numeral, raised, rational_gcd, times
 from proofs_checks.search.context import Context, as_constraint
@@ -13,7 +13,6 @@ from proofs_checks.search.elaborate import added, derive
 from proofs_checks.search.estimates import estimates
 from proofs_checks.search.facts import Fact, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
-from proofs_checks.search.moves.split import by_cases
 from proofs_checks.search.steps import Step, assumed, restated
 from symbolic.terms import apply, substitute
 
@@ -33,7 +32,7 @@ def moves(goal: Goal) -> Iterator[Later]:
         if ctx.licence(x, True):
             yield Later(2.5, partial(_towards_infinity, goal, x, unit))
     if len(poly.variables) > 1 and not is_algebraic:
-        yield Later(0.8, lambda: _merged(goal))
+        yield Later(-0.5, lambda: _merged(goal))
 
 
 def _towards_infinity(goal: Goal, x: Atom, unit: object) -> Iterator[Move]:
@@ -62,14 +61,32 @@ def _merged(goal: Goal) -> Iterator[Move | Later]:
             continue
         divisor = joined("mul", [apply("pow", atom.term, numeral(-e)) for atom, e in monomial if atom != x])
         if len(unsigned) == 2:
-            other = unsigned[1][0].poly
-            yield Later(0.5, partial(by_cases, goal, other, -1.0, is_closed=False))
-            return
+            yield from _generalised(goal, x, monomial)
         elif len(
             ctx.normal(substitute(poly.term, {x.term: apply("mul", x.term, divisor)})).poly.cleared[1].variables
         ) < len(poly.variables):
-            yield from _renamed(goal, x, Poly.of(monomial), -0.3)
+            yield from _renamed(goal, x, Poly.of(monomial), -1.5)
             return
+
+
+def _generalised(goal: Goal, x: Atom, monomial: Monomial) -> Iterator[Move]:
+    """If the goal is a function of this product alone, it may hold for any number in its place."""
+    ctx, named = goal.ctx, Poly.of(monomial)
+    u = ctx.table.fresh("u")
+    general = substitute(goal.poly.term, {atom.term: u.term if atom == x else ONE for atom, _ in monomial})
+    if ctx.normal(substitute(general, {u.term: ctx.embedded(named)})).poly.expanded != goal.poly:
+        return
+    inner = Context(ctx.search, ctx)
+    inner.points = ctx.points.with_column(u.term, ctx.points.floats(named))
+
+    def finish(facts: list[Fact]) -> Fact:
+        formula = apply(">" if facts[0].strict else ">=", general)
+        proof = inner.proof_of(formula, facts[0])
+        return ctx.fact_of(
+            substitute(formula, {u.term: named.term}), lambda: Step("instance", [proof()], u.term, named.term)
+        )
+
+    yield Move("generalise", -1.5, [Need(inner, inner.normal(general).poly.expanded, goal.strict)], finish)
 
 
 def _renamed(goal: Goal, x: Atom, named: Poly, cost: float) -> Iterator[Move]:

@@ -25,11 +25,11 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
         is_closed = atom.kind in ("abs", "min", "max", "binomial") or (
             atom.kind == "sum" and not ctx.licence(atom, True)
         )
-        cost = (-1.5 if atom in goal.poly.inside else -0.5) + 1.5 * rank - 2 * (atom.kind in ("pow", "log"))
+        cost = (-1.5 if atom in goal.poly.inside else -0.5) + 3 * rank - 2 * (atom.kind in ("pow", "log"))
         yield Later(cost, partial(by_cases, goal, poly, max(0, cost + 1.2), is_closed))
     for fact in ctx.facts:
         if not fact.strict and len(fact.poly) <= 3 and set(goal.poly.variables).issuperset(fact.poly.variables):
-            cost = _boundary_cost(goal, fact)
+            cost = _boundary_cost(goal, fact) + 3 * any(atom in goal.poly.inside for atom, _ in waiting)
             yield Later(cost, partial(by_cases, goal, fact.poly, cost - 1.5, is_closed=False))
 
 
