@@ -1,8 +1,10 @@
 """The trusted kernel: the only code that gives a verdict.
 
-A theorem is a set of assumptions and a conclusion. Facts are `t > 0`, `t >= 0` and `t = 0` over total functions;
-where the language leaves a term undefined it has some value that no rule can learn. Theorems come from these rules
-(`rules.py`) and from nowhere else:
+A theorem is a set of assumptions and a conclusion. Facts are `t > 0`, `t >= 0` and `t = 0` over total functions,
+and each rule and axiom holds at all values, also where the language has none. There `log` and `pow` are 0, `factorial`
+and `binomial` are some integer, and a sum runs over the integers between its ends.
+
+Theorems come from these rules (`rules.py`) and from nowhere else:
 
     assume        F, assuming F
     both, part    into and out of `and`

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 
 from proofs_checks.kernel import intervals
 from proofs_checks.kernel.core import meaning
@@ -14,18 +14,11 @@ from symbolic.terms import Term
 
 MAX_BITS = 1 << 16
 MAX_EXACT_BITS = 1 << 17
+EXACT_BITS_IN_SUMS = 1 << 12  # Or twice the precision, if that is more.
 MAX_SUMMANDS = 50_000  # Over all the sums of one term.
 MAX_FACTORIAL = 50_000
 
 Value = Fraction | Interval
-
-
-def _stays_exact(x: Fraction, y: Fraction) -> bool:
-    first, second = size(x), size(y)
-    if first + second > MAX_EXACT_BITS:
-        return False
-    spend(arithmetic(first, second))
-    return True
 
 
 def _whole(value: Value, least: float = -math.inf) -> int:
@@ -69,19 +62,21 @@ class Enclosure:
         spend(count * arithmetic(size(high), 0))
         summands = (self.value(term.args[0], (index, *indices), {}) for index in range(low, high + 1))
         nothing: Value = Fraction(0)
-        return reduce(self._add, summands, nothing)
+        return reduce(partial(self._arithmetic, term), summands, nothing)
 
-    def _add(self, x: Value, y: Value) -> Value:
-        if isinstance(x, Fraction) and isinstance(y, Fraction) and _stays_exact(x, y):
-            return x + y
-        return intervals.add(self.interval(x), self.interval(y), self.bits)
+    def _exact_bits(self, term: Term) -> int:
+        """How large its value may be and stay exact. A sum would pay for large fractions at every index."""
+        return max(EXACT_BITS_IN_SUMS, 2 * self.bits) if term.loose or term.op == "sum" else MAX_EXACT_BITS
 
-    def _multiply(self, x: Value, y: Value) -> Value:
-        if isinstance(x, Fraction) and isinstance(y, Fraction) and _stays_exact(x, y):
-            return x * y
-        return intervals.multiply(self.interval(x), self.interval(y), self.bits)
+    def _arithmetic(self, term: Term, x: Value, y: Value) -> Value:
+        """One step of a `mul`, an `add` or a `sum`."""
+        if isinstance(x, Fraction) and isinstance(y, Fraction) and size(x) + size(y) <= self._exact_bits(term):
+            spend(arithmetic(size(x), size(y)))
+            return x * y if term.op == "mul" else x + y
+        operation = intervals.multiply if term.op == "mul" else intervals.add
+        return operation(self.interval(x), self.interval(y), self.bits)
 
-    def _power(self, base: Value, exponent: Value) -> Value:
+    def _power(self, base: Value, exponent: Value, exact_bits: int) -> Value:
         x, y, bits = self.interval(base), self.interval(exponent), self.bits
         if base == 1 or (x.low == x.high == 0 and y.low > 0):
             return Fraction(base == 1)
@@ -89,7 +84,7 @@ class Enclosure:
             return intervals.exp(intervals.multiply(y, intervals.log(x, bits), bits), bits)
         if exponent.denominator == 2:
             x = intervals.square_root(x, bits)
-        elif isinstance(base, Fraction) and base and (length := size(base) * abs(exponent.numerator)) <= MAX_EXACT_BITS:
+        elif isinstance(base, Fraction) and base and (length := size(base) * abs(exponent.numerator)) <= exact_bits:
             spend(arithmetic(length, length // 16))
             return base**exponent.numerator
         return intervals.whole_power(x, exponent.numerator, bits)
@@ -102,9 +97,9 @@ class Enclosure:
             case "pi", []:
                 return intervals.pi(bits)
             case "add" | "mul", _:
-                return reduce(self._add if term.op == "add" else self._multiply, args)
+                return reduce(partial(self._arithmetic, term), args)
             case "pow", [base, exponent]:
-                return self._power(base, exponent)
+                return self._power(base, exponent, self._exact_bits(term))
             case "exp" | "log", [x]:
                 return (intervals.exp if term.op == "exp" else intervals.log)(self.interval(x), bits)
             case "sin" | "cos", [x]:

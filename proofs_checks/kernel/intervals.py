@@ -81,7 +81,8 @@ def whole_power(x: Interval, exponent: int, bits: int) -> Interval:
         return whole_power(reciprocal(x, bits), -exponent, bits)
     result = Interval(1, 1, 0)
     for digit in bin(exponent)[2:]:
-        result = multiply(absolute(result), absolute(result), bits)
+        unsigned = absolute(result)
+        result = multiply(unsigned, unsigned, bits)
         result = multiply(result, x, bits) if digit == "1" else result
     return result
 

@@ -6,19 +6,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
-from proofs_checks.kernel.core import (
-    BINARY,
-    FALSE,
-    MINUS_ONE,
-    ONE,
-    SIGNS,
-    UNARY,
-    compare,
-    is_integer,
-    is_natural,
-    meaning,
-    minus,
-)
+from proofs_checks.kernel.core import BINARY, FALSE, ONE, SIGNS, UNARY, compare, is_integer, is_natural, meaning, minus
 from proofs_checks.kernel.derivatives import differentiate
 from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.kernel.polynomials import constant_value
@@ -161,11 +149,11 @@ def combine(premises: Premises, goal: Term, *weights: Term) -> Theorem:
     scaled = apply("mul", *_parts(goal, *SIGNS), *(_parts(scale.conclusion, ">")[0] for scale in scales))
     summands = []
     for weight, fact in zip(weights, facts, strict=True):
-        summands.append(apply("mul", MINUS_ONE, weight, *_parts(fact.conclusion, *SIGNS)))
+        summands.append(apply("mul", weight, *_parts(fact.conclusion, *SIGNS)))
         if fact.conclusion.op != "=":
             require(goal.op != "=", "an equation follows only from equations")
             require(weight.op == "num" and weight.value > 0, "the weight of an inequality must be a positive numeral")
-    constant = constant_value(apply("add", scaled, *summands))
+    constant = constant_value(minus(scaled, apply("add", *summands)))
     if constant is None or constant < 0 or (constant and goal.op == "="):
         raise Refusal("the identity does not hold")
     require(goal.op != ">" or constant or any(fact.conclusion.op == ">" for fact in facts), "nothing is strict")
@@ -217,9 +205,6 @@ def induction(premises: Premises, k: Term, formula: Term, low: Term, high: Term)
     _states(step, substitute(formula, {k: apply("add", k, ONE)}))
     step = _general(step, k, "int", low, minus(high, ONE), formula)
     return _from([order, base, step], substitute(formula, {k: high}))
-
-
-# As a total function, a sum runs over the integers that lie between its ends.
 
 
 def sum_empty(premises: Premises, total: Term) -> Theorem:

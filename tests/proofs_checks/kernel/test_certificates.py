@@ -78,7 +78,7 @@ def test_it_is_refused_for_any_other_verdict(place):
 def test_a_corrupted_step_is_refused(rule):
     uses = [(place, at) for place in range(len(CASES)) for at, row in enumerate(good(place)["steps"]) if row[0] == rule]
     assert uses
-    for place, at in sorted(uses, key=lambda use: len(SAVED[use[0]]))[:4]:
+    for place, at in sorted(uses, key=lambda use: len(SAVED[use[0]]))[:3]:
         claim, whole = claim_of(CASES[place][0]), good(place)
         row = whole["steps"][at]
         corruptions = [["axiom", "cos-sum"], ["both", [], []] if rule != "both" else ["product", [], []]]

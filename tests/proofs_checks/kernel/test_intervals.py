@@ -7,9 +7,11 @@ from fractions import Fraction
 import pytest
 from flint import arb, ctx, fmpq
 
-from proofs_checks.kernel import Interval, Refusal, intervals
+from proofs_checks.kernel import Interval, Refusal, enclose, intervals
 from proofs_checks.kernel.enclosures import Enclosure
+from proofs_checks.kernel.work import limited
 from symbolic.terms import apply, number, variable
+from symbolic.text import read_constant
 
 X, Y = variable("x"), variable("y")
 PRECISIONS = [8, 9, 13, 24, 53, 64, 200, 1000]
@@ -130,3 +132,17 @@ def test_an_operation_on_a_box(op, bits):
             assert contains(found, OPERATIONS[op](*point)), sides
         accepted += 1
     assert accepted > 50
+
+
+def test_a_long_sum_of_large_fractions_is_cheap_and_tight():
+    with limited(600_000):
+        found = enclose(read_constant("sum(t*0.995^t, t, 1, 4000)"), 64)
+    r = arb(fmpq(199, 200))
+    assert contains(found, r * (1 - 4001 * r**4000 + 4000 * r**4001) / (1 - r) ** 2)
+    assert exactly(found.high - found.low, found.shift) < 1e-9
+
+
+def test_more_precision_keeps_a_sum_exact_for_longer():
+    total = read_constant("sum(1/2^i, i, 1, 1500)")
+    assert isinstance(enclose(total, 64), Interval)
+    assert enclose(total, 4096) == 1 - Fraction(1, 2**1500)
