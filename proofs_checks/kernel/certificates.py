@@ -31,7 +31,7 @@ SHAPES = {
     **{"pi": "", "add": "t+", "mul": "t+", "sum": "ttt", "and": "f*", "or": "f+", "not": "f", "all": "ftt"},
 }
 _TOO_DEEP = "it is nested too deeply"
-_NUMERAL = re.compile(rf"(-?[0-9a-f]{{1,{MAX_HEX_DIGITS}}})(?:/([1-9a-f][0-9a-f]{{0,{MAX_HEX_DIGITS}}}))?")
+_NUMERAL = re.compile(rf"(-?[0-9a-f]{{1,{MAX_HEX_DIGITS}}})(?:/([1-9a-f][0-9a-f]{{0,{MAX_HEX_DIGITS - 1}}}))?")
 
 
 def _earlier(rows: list[Any], places: list[Any]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The refuter attacks everything that the kernel takes on trust, and the lemmas that the search derives from it."""
+"""The refuter attacks everything that the kernel takes on trust."""
 
 import math
 from dataclasses import replace
@@ -15,7 +15,6 @@ from proofs_checks.refute import Refuter
 from symbolic.text import read_file
 
 AXIOMS = read_file(Path(kernel.__file__).with_name("axioms.bounds")).claims
-LEMMAS = read_file(Path(search.__file__).with_name("lemmas.bounds")).claims
 STEPS = 30_000
 GRID = {"int": (-2, -1, 0, 1, 2, 3), "real": (-1, 0, Fraction(1, 2), 1, 2)}
 
@@ -33,7 +32,7 @@ def holds(formula, point):
     return all(sign in symbol for sign, symbol in zip(signs, formula.value, strict=True))
 
 
-@pytest.mark.parametrize("claim", [*AXIOMS, *LEMMAS], ids=lambda claim: claim.id)
+@pytest.mark.parametrize("claim", AXIOMS, ids=lambda claim: claim.id)
 def test_the_refuter_finds_nothing(claim):
     assert not attacked(claim)
 

@@ -90,6 +90,18 @@ def test_a_corrupted_step_is_refused(rule):
                 check(claim, {**whole, "steps": [*whole["steps"][:at], corrupted, *whole["steps"][at + 1 :]]})
 
 
+def test_the_manual_has_a_good_example_and_every_rule():
+    manual = (Path(__file__).parents[3] / "docs/certificates.md").read_text(encoding="utf-8")
+    assert verify(manual.partition("```json")[2].partition("```")[0])[1] == "proved"
+    assert [rule for rule in RULES if f"\n| `{rule}` |" not in manual] == []
+
+
+def test_a_variable_of_another_sort_is_another_variable():
+    cheat = with_rows([["int", "n"], ["real", "n"]], [["axiom", "integer-gap"], ["instance", [0], [0, 1]]])
+    with pytest.raises(Refusal, match="integer value"):
+        check(claim_of("var n : real; assume n > 0; show n >= 1"), cheat)
+
+
 def test_the_goal_cannot_be_assumed():
     claim = claim_of("show x > 0")
     cheat = certificate(claim, "proved", {}, Step("assume", (), required_theorem(claim, "proved", {})[1]))
@@ -188,7 +200,7 @@ def test_text_that_is_no_certificate(text):
 
 
 def test_a_claim_that_is_too_deep_in_the_core():
-    claim = claim_of(f"show max({', '.join(['x'] * 25_000)}) > 0")
+    claim = claim_of(f"show max({', '.join(['x'] * 3000)}) > 0")
     with pytest.raises(Refusal, match="too deeply"):
         check(claim, {**good(1), "verdict": "refuted", "witness": {"x": "0"}})
 

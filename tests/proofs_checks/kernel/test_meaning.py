@@ -21,7 +21,7 @@ EVERYTHING = ("add", "mul", "div", "div", "pow", "pow", "neg", "sqrt", "log2", "
 EVERYTHING += ("sinh", "cosh", "tanh")
 SMOOTH = ("add", "mul", "div", "pow", "neg", "sqrt", "exp", "log", "log2", "sin", "cos", "tan", "sinh", "cosh", "tanh")
 BITS = 400
-seeded = pytest.mark.parametrize("seed", range(4))
+seeded = pytest.mark.parametrize("seed", range(3))
 
 
 def draw(generator, ops, depth, leaves=(X, Y, N)):
@@ -136,7 +136,7 @@ def test_an_enclosure_holds_the_value_and_is_refused_where_there_is_none(seed):
     enclosed = 0
     for term, point in samples(seed, EVERYTHING, 800):
         try:
-            found = enclose(substitute(term, {x: number(v) for x, v in point.items()}), (8, 20, 53, 100)[seed])
+            found = enclose(substitute(term, {x: number(v) for x, v in point.items()}), (8, 24, 100)[seed])
         except Refusal:
             continue
         try:

@@ -76,6 +76,7 @@ GOOD = [
     ("monotone", ["b >= a", LOG_RISES, LOG_SMOOTH], LOG, "a > 0 |- log(b) >= log(a)"),
     ("monotone", ["b > a", [slope("t^3")]], ["t", "t^3", "a", "b"], "b^3 >= a^3"),
     ("induction", [ORDER, "a > 0 |- " + BASE, "b > 0; " + STEP], CLIMB, "a > 0; b > 0 |- 2^n > 0"),
+    ("induction", [ORDER, "k >= 1; 2^k > 0 |- " + BASE, STEP], CLIMB, "k >= 1; 2^k > 0 |- 2^n > 0"),
     ("sum_empty", ["a > 0 |- m > n"], ["sum(i, i, m, n)"], "a > 0 |- sum(i, i, m, n) = 0"),
     ("sum_last", ["n >= m"], ["sum(i^2, i, m, n)"], "sum(i^2, i, m, n) = sum(i^2, i, m, n - 1) + n^2"),
     ("sum_first", ["n >= m"], ["sum(i^2, i, m, n)"], "sum(i^2, i, m, n) = sum(i^2, i, m + 1, n) + m^2"),
@@ -88,6 +89,8 @@ GOOD = [
     ("sum_termwise", [TERMWISE], ["i", "1", "n"], "x*sum(i^2, i, 1, n) + y*sum(i, i, 1, n) >= 0"),
     ("enclose", [], ["pi > 3.14", "32"], "pi > 3.14"),
     ("enclose", [], ["exp(x*y) > 2", "32", "x*y", "1", "2"], "x*y >= 1; x*y <= 2 |- exp(x*y) > 2"),
+    ("enclose", [], ["pi > 4", "32", "pi", "6", "5"], "pi >= 6; pi <= 5 |- pi > 4"),
+    ("enclose", [], ["x > 0", "32", "x", "-1", "1", "x", "2", "3"], "x >= -1; x <= 1; x >= 2; x <= 3 |- x > 0"),
 ]
 
 # The rule, its premises, its terms, and a part of the reason for refusing.
@@ -183,6 +186,11 @@ BROKEN = [
     ("sum_termwise", [TERMWISE], ["i", "0", "n"], "not fresh"),
     ("sum_termwise", ["x*t + y*t >= 0"], ["t", "1", "n"], "sort int"),
     ("sum_termwise", ["x*i + y*i >= 0"], ["i", "1", "i"], "not fresh"),
+    ("sum_termwise", ["x*i + y*i >= 0"], ["i", "1", "n > 0"], "a formula stands"),
+    ("enclose", [], ["1 > 0", "32", "x > 0", "1", "2"], "a formula stands"),
+    ("enclose", [], ["0^x = 0", "32", "x", "0", "1"], "may not be positive"),
+    ("enclose", [], ["(x^2)^(1/2) >= 0", "32", "x^2", "-1", "1"], "may be negative"),
+    ("enclose", [], ["(-8)^(1/3) < 0", "32"], "may not be positive"),
     ("enclose", [], ["pi > 3.1416", "32"], "does not show"),
     ("enclose", [], ["1 > 1", "32"], "does not show"),
     ("enclose", [], ["exp(-1000) = 0", "8"], "does not show"),
