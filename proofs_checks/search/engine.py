@@ -19,6 +19,8 @@ from symbolic.claims import Claim
 
 PATIENCE = 0.7  # Doubling the work spent on a move counts against it as much as this cost would.
 WEARINESS = 0.15  # So that a small goal that will not yield gives way at last to a much larger one.
+CURIOSITY = 0.3  # Doubling the work spent on a goal makes up for this much of the cost of finding more moves.
+REPETITION = 1.0
 MAX_DEPTH = 60
 SCRUTINY_AT = (10, 80)  # Steps of work on a goal.
 
@@ -79,6 +81,8 @@ class Search:
         if (poly, strict) not in ctx.goals:
             goal = ctx.goals[poly, strict] = Goal(ctx, poly, strict)
             goal.fact = ctx.evident(poly, strict)
+            if ctx.parent and (poly, strict) in ctx.parent.goals:  # Its moves have mostly been tried there.
+                goal.value = goal.difficulty = goal.difficulty + REPETITION
             if not ctx.points.count:
                 goal.value = min(goal.value, 11.0)
             return goal, back
@@ -135,6 +139,8 @@ class Search:
             score = (
                 self._value(goal, option) + PATIENCE * math.log2(1 + option.work) + WEARINESS * math.sqrt(option.work)
             )
+            if isinstance(option.source, Later):
+                score -= CURIOSITY * math.log2(1 + goal.work)
             if score < least and not _is_circular(option):
                 best, least = option, score
         return best

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from proofs_checks.search.context import Context, Product
 
 
+MAX_GROWTH = 2  # Terms that a bracket may gain. The sign of a much longer one is as hard as the goal.
+
+
 class Estimate(NamedTuple):
     """`subject <= value` if it is upper, and else `subject >= value`. `prove` may be called once the needs are met."""
 
@@ -117,6 +120,8 @@ def of_atom(ctx: Context, atom: Atom, is_upper: bool, leaf: Estimate) -> Estimat
     if atom.poly == leaf.subject:
         return leaf if leaf.is_upper == is_upper else None
     inner = of_poly(ctx, atom.args[0], is_upper, leaf) if atom.kind in ("sum", "log", "exp") else None
+    if inner and len(inner.value) > len(atom.args[0]) + MAX_GROWTH:
+        return None
     if inner is None or atom.kind == "sum":
         return inner and inner._replace(subject=atom.poly)
     low, high = inner.ends

@@ -126,11 +126,20 @@ def _refine(ctx: Context, old: Fact) -> None:
 
 
 def _open(ctx: Context, fact: Fact, depth: int) -> None:
-    """An upper bound on `abs` or `max`, or a lower bound on `min`, is the same as a bound on each of its cases."""
+    """An upper bound on `abs` or `max`, or a lower bound on `min`, is the same as a bound on each of its cases.
+
+    A bound on `floor` or `ceil` gives one on its argument.
+    """
     for atom in fact.poly.atoms if depth else ():
         groups = fact.poly.by_power(atom)
         is_linear = set(groups) == {1} or set(groups) == {0, 1}
-        if atom.kind not in ("abs", "min", "max") or not is_linear or any(atom in g.inside for g in groups.values()):
+        if not is_linear or any(atom in g.inside for g in groups.values()):
+            continue
+        if atom.kind in ("floor", "ceil") and len(fact.poly) > 1 and (slope := groups[1].value):
+            for bound in signs.own_bounds(ctx, atom):
+                if bound.poly.terms.get(((atom, 1),), 0) * slope < 0:
+                    _add(ctx, ctx.combine(fact.poly + bound.poly * abs(slope), [(1, [fact]), (abs(slope), [bound])]))
+        if atom.kind not in ("abs", "min", "max"):
             continue
         if factor := ctx.evident(groups[1] * (1 if atom.kind == "min" else -1)):
             ctx.opened |= {atom}

@@ -132,11 +132,16 @@ class Points:
         ties = self.values(poly).clear_sign == 0
         if not poly.variables or not ties.any():
             return not poly
+        return bool((ties & self._is_plain(poly, 8)).any())
+
+    def _is_plain(self, poly: Poly, largest: float) -> Flags:
+        """Where all its variables are modest multiples of 1/12."""
+        plain = np.ones(self.count, dtype=bool)
         for atom in poly.variables:
             column = self.columns.get(atom.term, np.full(self.count, np.nan))
-            ties &= (np.abs(column) <= 8) & (np.abs(column * 12 - np.round(column * 12)) < 1e-14)
-            ties &= (column == 0) | (np.abs(column) > 0.01)
-        return bool(ties.any())
+            plain &= (np.abs(column) <= largest) & (np.abs(column * 12 - np.round(column * 12)) < 1e-14)
+            plain &= (column == 0) | (np.abs(column) > 0.01)
+        return plain
 
     def meets(self, poly: Poly, strict: bool) -> Flags:
         """Where `poly > 0`, or `poly >= 0` up to rounding."""
@@ -196,14 +201,11 @@ class Points:
             wave = np.sin(x) if atom.kind == "sin" else np.cos(x)
             return _near(wave, slack + np.abs(wave) * ROUNDING)
         if atom.kind in ("floor", "ceil"):
-            whole = np.where(
-                np.abs(x - np.round(x)) <= 4 * slack, np.round(x), (np.floor if atom.kind == "floor" else np.ceil)(x)
-            )
-            # So near a jump that it could be either side, and too large to be there by design.
-            return _near(
-                whole,
-                np.where((slack > 1e-11) & (np.abs(x - whole) % 1 <= 4 * slack), 1 + slack, np.abs(whole) * ROUNDING),
-            )
+            is_near = np.abs(x - np.round(x)) <= 4 * slack
+            whole = np.where(is_near, np.round(x), (np.floor if atom.kind == "floor" else np.ceil)(x))
+            # So near a jump, it could be on either side, unless the point is so plain that it is there by design.
+            is_doubtful = is_near & (slack > 0) & ~self._is_plain(atom.poly, 1e4)
+            return _near(whole, np.where(is_doubtful, 1 + slack, np.abs(whole) * ROUNDING))
         if atom.kind == "pow":
             y = np.where(np.abs(y - np.round(y)) < 1e-9, np.round(y), y)
             sign = np.where(

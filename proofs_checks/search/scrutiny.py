@@ -35,7 +35,9 @@ def is_false(goal: Goal) -> bool:
         inside = is_parent.copy()
         inside |= np.all([_holds(points, fact.poly, fact.strict) for fact in facts] or [~inside], axis=0)
         points = points.where(inside)
-        failing = np.flatnonzero(points.values(goal.poly).clear_sign < 0)[:KEPT]
+        # Where the whole claim seems to fail too, rounding is the likelier cause.
+        is_trusted = ~(points.values((ctx.search.attempted or goal).poly).clear_sign < 0)
+        failing = np.flatnonzero((points.values(goal.poly).clear_sign < 0) & is_trusted)[:KEPT]
         if len(failing):
             _adopt(goal, points.where(failing))
             return True

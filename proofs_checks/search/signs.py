@@ -10,6 +10,7 @@ from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.search.algebra import UNIT, Atom, Monomial, Poly, Rational, is_counting, numeral
 from proofs_checks.search.facts import Fact, ready, sign_formula
+from proofs_checks.search.goals import size
 from proofs_checks.search.lemmas import lemma
 from proofs_checks.search.steps import Step, axiom, restated
 from symbolic.terms import Term, apply, at_index
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from proofs_checks.search.context import Context, Product
 
 SHORT_SEARCH = 24  # Steps for a side condition.
+SMALL_GOAL = 25  # A larger one gets fewer steps, since each takes longer.
 MAX_NESTING = 3
 
 
@@ -138,6 +140,9 @@ def _from_arguments(ctx: Context, atom: Atom) -> Sign | None:
                     lambda: axiom("power-nonnegative", given[0](), given[1](), x=first.term, a=last.term),
                 ),
             )
+        case "sin" | "cos" if not ctx.points.signs(atom.poly)[0]:
+            names = (f"{atom.kind}-positive", f"{atom.kind}-nonnegative")
+            return next((Sign(1, fact) for name in names for fact in lemma(ctx, name, (), atom, a=first)), None)
         case "series":
             return _of_series(ctx, atom)
         case "abs" | "min" | "max" | "floor" | "ceil" | "factorial" | "binomial":
@@ -161,7 +166,7 @@ def _from_bounds(ctx: Context, atom: Atom) -> Sign | None:
     sign = -1 if ctx.points.signs(atom.poly)[0] else 1
     for fact in own_bounds(ctx, atom):
         rest = atom.poly * sign - fact.poly
-        if atom not in rest.atoms and (found := strongest(ctx, rest)):
+        if atom not in rest.atoms and (found := strongest(ctx, rest, search=atom.kind != "abs")):
             best = Sign(sign, ctx.combine(atom.poly * sign, [(1, [fact]), (1, [found])]))
             if best.fact.strict:
                 return best
@@ -283,7 +288,13 @@ def _with_facts(ctx: Context, poly: Poly, strict: bool, depth: int) -> tuple[lis
     found = _termwise(ctx, poly)
     if found and (not strict or found[1] > 0 or any(all(f.strict for f in facts) for _, facts in found[0])):
         return found
-    for fact in ctx.facts if depth else ():
+    if not depth:
+        return None
+    # Some fact must have any given term that is negative somewhere, so it may as well come first.
+    wanting = next(((m, c) for m, c in poly if m and ctx.points.has_sign(m, -c)), None)
+    for fact in ctx.facts:
+        if wanting and fact.poly.terms.get(wanting[0], 0) * wanting[1] <= 0:
+            continue
         ratios = {poly.terms[m] / c for m, c in fact.poly if m and m in poly.terms}
         for ratio in sorted(ratios):
             rest = poly - fact.poly * ratio
@@ -315,7 +326,7 @@ def shown(ctx: Context, poly: Poly, strict: bool) -> Fact | None:
     if fact or ctx.points.count < ctx.least_points or nesting >= MAX_NESTING or _has_failed(ctx, poly, strict):
         return fact
     ctx.known.searched[poly, strict] = nesting
-    fact = ctx.search.solve(ctx, poly, strict, SHORT_SEARCH >> max(0, nesting - 1))
+    fact = ctx.search.solve(ctx, poly, strict, (SHORT_SEARCH >> max(0, nesting - 1)) * min(1, SMALL_GOAL / size(poly)))
     if fact:
         ctx.known.polys[poly] = fact
     return fact

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
+from proofs_checks.kernel.core import minus
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, is_counting, numeral
 from proofs_checks.search.estimates import Estimate, function_of, power_of
 from proofs_checks.search.facts import ready
+from proofs_checks.search.linear import nonnegative_solution
 from symbolic.terms import Term, apply, at_index, substitute
 
 if TYPE_CHECKING:
@@ -44,6 +46,8 @@ def _proved_guesses(ctx: Context, atom: Atom) -> Iterator[Estimate]:
         first = ctx.normal(at_index(atom.term.args[0], low.term)).poly
         # The first term, and for each later one the integral over a unit interval before, around or after it.
         guesses += [first + at(integral, high + shift) - at(integral, low + shift) for shift in (0, mpq(1, 2), 1)]
+    elif (telescoping := _gosper(ctx, atom)) is not None:
+        guesses.append(at(telescoping, high + 1) - at(telescoping, low))
     for guess in guesses:
         for is_upper in (True, False):
             gap = ((guess - atom.poly) * (1 if is_upper else -1)).expanded
@@ -77,6 +81,23 @@ def _antidifference(ctx: Context, atom: Atom) -> Term | None:
     return apply("mul", total.term, growth.term)
 
 
+def _gosper(ctx: Context, atom: Atom) -> Term | None:
+    """G with `G(i + 1) - G(i)` the summand, where G is the summand times a quadratic."""
+    inner, index = ctx.ranging(*atom.term.args[1:])
+    summand = at_index(atom.term.args[0], index.term)
+    unknowns = [ctx.table.fresh("c") for _ in range(3)]
+    quadratic = sum((c.poly * index.power(k) for k, c in enumerate(unknowns)), NOUGHT)
+    guess = apply("mul", quadratic.term, summand)
+    step = minus(substitute(guess, {index.term: (index.poly + 1).term}), guess)
+    parts = inner.normal(minus(step, summand)).poly.cleared[1].by_factors(unknowns)
+    columns = [(parts.get(((c, 1),), NOUGHT) * sign).terms for c in unknowns for sign in (1, -1)]
+    weights = nonnegative_solution(columns, (-parts[()]).terms) if () in parts else None
+    if weights is None:
+        return None
+    found = {c.term: numeral(weights[2 * k] - weights[2 * k + 1]) for k, c in enumerate(unknowns)}
+    return substitute(guess, {**found, index.term: atom.summand[0].term})
+
+
 def _antiderivative(atom: Atom) -> Term | None:
     """For a power or the logarithm of something linear in the index."""
     index, body = atom.summand
@@ -84,6 +105,13 @@ def _antiderivative(atom: Atom) -> Term | None:
     if len(monomial) != 1:
         return None
     [(base, exponent)] = monomial
+    if base.kind == "exp":  # A symbolic power is exp(p*log(i)).
+        powers = base.args[0].by_factors(a for a in base.args[0].atoms if index in a.inside)
+        logarithm = Poly.of(next(iter(powers))).as_atom
+        if logarithm is None or logarithm.kind != "log" or logarithm.args[0] != index.poly:
+            return None
+        raised = (next(iter(powers.values())) * exponent + 1).term
+        return apply("mul", body.term, index.term, apply("pow", raised, numeral(-1)))
     inner = (base.args[0] if base.kind == "log" else base.poly).expanded
     groups = inner.by_power(index)
     if set(groups) - {0} != {1} or any(index in group.inside for group in groups.values()):

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 import numpy as np
+from gmpy2 import mpq
 
 from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.search.algebra import Atom, Poly
@@ -17,8 +18,10 @@ from proofs_checks.search.moves.pivot import slope_of
 from proofs_checks.search.moves.split import by_cases
 from proofs_checks.search.points import Flags, Points
 from proofs_checks.search.steps import Step, cut, restated
+from symbolic.terms import substitute
 
 MAX_VARIABLES = 8
+MARGIN_ORDER = 8
 End = tuple[Fraction, Fact]
 
 
@@ -53,6 +56,8 @@ def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
             return
     bounded = {x: (low, high) for x, (low, high) in ends.items() if low and high}
     is_discrete = any(atom.kind in ("series", "factorial", "binomial", "pow") for atom in goal.poly.inside)
+    if len(bounded) == len(ends) == 1 and goal.strict:
+        yield from _with_margin(goal)
     if len(bounded) == len(ends) and not is_discrete:
         yield from _bisected(
             goal,
@@ -72,6 +77,23 @@ def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
                 1.5 + cost,
                 partial(by_cases, goal, x.poly - Poly.constant(point), cost, is_closed=True),
             )
+
+
+def _with_margin(goal: Goal) -> Iterator[Move]:
+    """A strict goal may touch zero at an open end. A high power of the distance from there fits underneath it."""
+    ctx, [x] = goal.ctx, goal.poly.variables
+    touching = [
+        bound.prove()
+        for bound in estimates(ctx, x)
+        if bound.strict
+        and bound.value.value is not None
+        and ctx.normal(substitute(goal.poly.term, {x.term: bound.value.term})).poly.is_zero
+    ]
+    factors, is_clear = touching * MARGIN_ORDER, ctx.points.values(goal.poly).clear_sign > 0
+    if touching and is_clear.any():
+        margin = sum(ctx.points.values(fact.poly).log for fact in factors)
+        halvings = np.nanmax((margin - ctx.points.values(goal.poly).log)[is_clear]) / np.log(2) + 4
+        yield from goal.less("margin", -1.5, [(mpq(1, 2) ** int(np.clip(halvings, 0, 200)), factors)])
 
 
 def _bisected(
@@ -99,6 +121,12 @@ def _cuts(goal: Goal, x: Atom, low: Fraction | None, high: Fraction | None) -> l
     found: list[Fraction] = []
     if (low is None or low < 0) and (high is None or high > 0) and None in (low, high):
         return [Fraction(0)]
+    if (
+        low is not None
+        and high is not None
+        and any(b.value.value is None and not b.value.variables for b in estimates(goal.ctx, x))
+    ):
+        found.append(simplest_between(low + (high - low) / 2, high - (high - low) / 4))  # Away from an irrational end.
     steps = np.geomspace(1e-6, 1e24, 480)
     tails = []  # The origin of each, its direction, and distances that run out along it.
     if high is None or low is None:

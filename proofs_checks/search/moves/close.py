@@ -29,7 +29,7 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
         if not ctx.points.count or any(
             len(monomial) > 1 or (monomial and monomial[0][1] > 1) for monomial in poly.terms
         ):
-            yield Later(0.8, lambda: _with_products(goal))
+            yield Later(0.8, lambda: with_products(goal))
     if len(ctx.facts) > 2:
         yield Later(1.5, lambda: _eliminating(goal))
     if not goal.strict and is_integer(poly.term) and any(atom.kind in ("floor", "ceil") for atom in poly.atoms):
@@ -37,7 +37,11 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
     elif (
         not goal.strict
         and is_integer(poly.term)
-        and any(not is_integer(fact.poly.term) for fact in ctx.facts if set(poly.atoms) & fact.poly.inside)
+        and any(
+            (not is_integer(fact.poly.term) or any(e > 1 for m in fact.poly.terms for _, e in m))
+            for fact in ctx.facts
+            if set(poly.atoms) & fact.poly.inside
+        )
     ):
         yield Move("integer", 2.5, [goal.need(poly + 1, True)], lambda facts: whole_gap(poly, facts[0]))
 
@@ -89,11 +93,15 @@ def _usable(goal: Goal) -> list[Fact]:
         monomials |= {monomial for fact in linked for monomial in fact.poly.terms if monomial}
 
 
-def _with_products(goal: Goal) -> Iterator[Move]:
+def with_products(goal: Goal, takes_all: bool = False) -> Iterator[Move | Later]:
     """The same, with products of two short facts that are made of the goal's own monomials, or nearly."""
     ctx, atoms = goal.ctx, set(goal.poly.atoms)
     short = [
-        fact for fact in ctx.facts if len(fact.poly) <= 4 and (not ctx.points.count or atoms & set(fact.poly.atoms))
+        fact
+        for fact in ctx.facts
+        if len(fact.poly) <= 4
+        and (not ctx.points.count or atoms & set(fact.poly.atoms))
+        and ctx.opened.isdisjoint(fact.poly.atoms)
     ]
     short += [sign.fact for atom in sorted(atoms) if atom.kind != "var" and (sign := signs.of_atom(ctx, atom))]
     short += [square(ctx, atom.poly) for atom in sorted(atoms) if not ctx.licence(atom, False) and atom.kind == "var"]
@@ -104,11 +112,17 @@ def _with_products(goal: Goal) -> Iterator[Move]:
     products = []
     for first, second in combinations_with_replacement(short[-MAX_FACTORS:], 2):
         product = (first.poly * second.poly).expanded
-        if sum(monomial not in wanted for monomial in product.terms) <= max(1, len(product) // 2) or len(short) <= 8:
+        if (
+            sum(monomial not in wanted for monomial in product.terms) <= max(1, len(product) // 2)
+            or len(short) <= 8
+            or takes_all
+        ):
             products.append(ctx.combine(product, [(1, [first, second])], check=False))
     ctx.search.spend(len(products) // 40)
     if products:
         yield from combination(goal, [*dict.fromkeys([*ctx.facts, *_usable(goal)]), *products])
+    if len(short) > 8 and not takes_all:
+        yield Later(2.5, lambda: with_products(goal, takes_all=True))
 
 
 def _eliminating(goal: Goal) -> Iterator[Move]:

@@ -3,11 +3,16 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import numpy as np
+
 from proofs_checks.kernel.core import negative
+from proofs_checks.search.algebra import UNIT
 from proofs_checks.search.context import Context
-from proofs_checks.search.facts import Fact, sign_formula
-from proofs_checks.search.goals import Goal, Later, Move, Need, difficulty
+from proofs_checks.search.facts import Fact, ready, sign_formula
+from proofs_checks.search.goals import Goal, Later, Move, Moves, Need, difficulty
+from proofs_checks.search.moves.close import with_products
 from proofs_checks.search.moves.split import joined_cases
+from proofs_checks.search.moves.squares import sum_of_squares
 from proofs_checks.search.steps import Proof, Step, assumed, contradiction, cut, once
 from symbolic.terms import Term, apply, subterms
 
@@ -71,6 +76,9 @@ def moves(goal: Goal) -> Iterator[Later]:
         return
     denial, concluded = _denial(goal), partial(_since_denial_is_absurd, goal)
 
+    if any(len(fact.poly.variables) > 1 and not goal.poly.inside.isdisjoint(fact.poly.variables) for fact in ctx.facts):
+        yield Later(3.0, partial(_by_products, goal))
+
     # Only a hypothesis that no other move can read a bound from.
     suspects = [
         (owner, premise)
@@ -80,6 +88,30 @@ def moves(goal: Goal) -> Iterator[Later]:
     for rank, (owner, premise) in enumerate(sorted(suspects, key=lambda pair: -_weight(pair[1]))[:2]):
         cost = 2.5 + 2 * rank + (0 if not goal.ctx.origins - {None} else 2)
         yield Later(cost, partial(_refuting, ctx, owner, premise, [denial], cost - 1.5, concluded))
+
+
+def _by_products(goal: Goal) -> Iterator[Move | Later]:
+    """The goal's denial may be needed as a factor, which no closing move on the goal itself can try."""
+    inner, denial = Context(goal.ctx.search, goal.ctx), _denial(goal)
+    inner.points = inner.points.where(np.arange(0))
+    inner.facts.append(Fact(-goal.poly, not goal.strict, partial(assumed, denial)))
+    absurd = Goal(inner, -UNIT, False)
+
+    def closing(found: Moves) -> Iterator[Move]:
+        for move in found:
+            if isinstance(move, Move):
+                fact = move.finish([])
+                yield Move(
+                    "deny",
+                    0,
+                    [],
+                    ready(
+                        _since_denial_is_absurd(goal, inner.contradiction(fact, inner.combine(UNIT, [], constant=1)))
+                    ),
+                )
+
+    yield from closing(with_products(absurd))
+    yield Later(4.0, lambda: closing(sum_of_squares(absurd, False)))
 
 
 def _refuting(

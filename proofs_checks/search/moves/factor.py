@@ -52,7 +52,11 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
         has_denominator = any(exponent < 0 for _, exponent in monomial)
         is_lossless = len(needs) <= 1 and not has_denominator and all(fact.strict for fact in known)
         yield Move(
-            "factor", 0.1, needs, finish, is_forced=is_lossless and sum(size(n.poly) for n in needs) < size(goal.poly)
+            "factor",
+            -0.7 if len(needs) <= 1 and not has_denominator else 0.1,
+            needs,
+            finish,
+            is_forced=is_lossless and sum(size(n.poly) for n in needs) < size(goal.poly),
         )
 
 

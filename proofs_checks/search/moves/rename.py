@@ -61,11 +61,16 @@ def _merged(goal: Goal) -> Iterator[Move | Later]:
             continue
         divisor = joined("mul", [apply("pow", atom.term, numeral(-e)) for atom, e in monomial if atom != x])
         if len(unsigned) == 2:
-            yield from _generalised(goal, x, monomial)
+            is_free = not any(
+                atom in fact.poly.inside and len(fact.poly.variables) > 1 for fact in ctx.facts for atom, _ in monomial
+            )
+            for move in _generalised(goal, x, monomial) if is_free else ():
+                yield move
+                return
         elif len(
             ctx.normal(substitute(poly.term, {x.term: apply("mul", x.term, divisor)})).poly.cleared[1].variables
-        ) < len(poly.variables):
-            yield from _renamed(goal, x, Poly.of(monomial), -1.5)
+        ) < len(poly.cleared[1].variables):
+            yield from _renamed(goal, x, Poly.of(monomial), -0.5)
             return
 
 
@@ -86,7 +91,13 @@ def _generalised(goal: Goal, x: Atom, monomial: Monomial) -> Iterator[Move]:
             substitute(formula, {u.term: named.term}), lambda: Step("instance", [proof()], u.term, named.term)
         )
 
-    yield Move("generalise", -1.5, [Need(inner, inner.normal(general).poly.expanded, goal.strict)], finish)
+    yield Move(
+        "generalise",
+        -1.5,
+        [Need(inner, inner.normal(general).poly.expanded, goal.strict)],
+        finish,
+        is_forced=not any(set(named.atoms) & fact.poly.inside for fact in ctx.facts),
+    )
 
 
 def _renamed(goal: Goal, x: Atom, named: Poly, cost: float) -> Iterator[Move]:

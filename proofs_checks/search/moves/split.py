@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
 from proofs_checks.kernel.core import is_integer, negative
-from proofs_checks.search.algebra import Poly
+from proofs_checks.search.algebra import Poly, rational_gcd
 from proofs_checks.search.context import Context
 from proofs_checks.search.facts import Fact, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
@@ -27,6 +28,17 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
         )
         cost = (-1.5 if atom in goal.poly.inside else -0.5) + 3 * rank - 2 * (atom.kind in ("pow", "log"))
         yield Later(cost, partial(by_cases, goal, poly, max(0, cost + 1.2), is_closed))
+    for atom in goal.poly.atoms:
+        if atom.kind in ("floor", "ceil"):  # Where it rounds an integer over a small one, split on the remainder.
+            divisor = 1 / rational_gcd([1, *atom.args[0].terms.values()])
+            remainder = (atom.args[0] - atom.poly) * divisor * (1 if atom.kind == "floor" else -1)
+            if divisor <= 4 and is_integer(remainder.term):
+                yield Later(1.5, partial(by_cases, goal, remainder, 0.5, is_closed=False))
+    if len(goal.poly.variables) in (3, 4) and all(atom.kind == "var" for atom in goal.poly.atoms):
+        for x, y in combinations(goal.poly.variables, 2):  # An order among them lets `coefficients` shift by one.
+            if all(ctx.points.signs(x.poly - y.poly)):
+                yield Later(4.5, partial(by_cases, goal, x.poly - y.poly, 0.5, is_closed=True))
+                break
     for fact in ctx.facts:
         if not fact.strict and len(fact.poly) <= 3 and set(goal.poly.variables).issuperset(fact.poly.variables):
             cost = _boundary_cost(goal, fact) + 3 * any(atom in goal.poly.inside for atom, _ in waiting)

@@ -23,7 +23,7 @@ def moves(goal: Goal) -> Iterator[Later]:
     poly = goal.poly
     if goal.ctx.search.nesting <= 1 and len(poly.atoms) <= MAX_ATOMS and _is_polynomial(poly):
         is_algebraic = all(atom.kind in ("var", "prime", "sum") for atom in poly.inside)
-        yield Later(2.0 if is_algebraic else 4.5, partial(_sum_of_squares, goal, False))
+        yield Later(2.0 if is_algebraic else 4.5, partial(sum_of_squares, goal, False))
 
 
 def _is_polynomial(poly: Poly) -> bool:
@@ -33,7 +33,10 @@ def _is_polynomial(poly: Poly) -> bool:
 def _linked(goal: Goal) -> tuple[list[Atom], list[Fact]]:
     """The hypotheses that can be reached from the goal through a few further atoms."""
     ctx, atoms = goal.ctx, set(goal.poly.atoms)
-    pool = sorted((fact for fact in ctx.facts if _is_polynomial(fact.poly)), key=lambda fact: len(fact.poly.atoms))
+    pool = sorted(
+        (fact for fact in ctx.facts if _is_polynomial(fact.poly) and ctx.opened.isdisjoint(fact.poly.atoms)),
+        key=lambda fact: len(fact.poly.atoms),
+    )
     for fact in pool * 2:
         wider = atoms.union(fact.poly.atoms)
         if (not ctx.points.count or not atoms.isdisjoint(fact.poly.atoms)) and len(wider) <= MAX_ATOMS:
@@ -43,7 +46,7 @@ def _linked(goal: Goal) -> tuple[list[Atom], list[Fact]]:
     return sorted(atoms), [fact for fact in pool if atoms.issuperset(fact.poly.atoms) and _is_polynomial(fact.poly)]
 
 
-def _sum_of_squares(goal: Goal, is_scaled: bool) -> Iterator[Move | Later]:
+def sum_of_squares(goal: Goal, is_scaled: bool) -> Iterator[Move | Later]:
     """With `is_scaled`, after multiplying by 1 plus the squares of the atoms."""
     ctx = goal.ctx
     atoms, facts = _linked(goal)
@@ -96,7 +99,7 @@ def _sum_of_squares(goal: Goal, is_scaled: bool) -> Iterator[Move | Later]:
         for move in combination(scaled, terms):
             yield Move("squares", 0, [], partial(_unscaled, goal, move, scale))
     if not is_scaled:
-        yield Later(4.5, partial(_sum_of_squares, goal, True))
+        yield Later(3.5, partial(sum_of_squares, goal, True))
 
 
 def _unscaled(goal: Goal, closing: Move, scale: list[Fact], _: list[Fact]) -> Fact:
