@@ -25,7 +25,7 @@ GALLERY = {
     "factor-denominators": "var a, b : real > 0; show 1/a + 1/b >= 4/(a + b)",
     "induction-sum": "var n : int >= 1; show sum(1/k^2, k, 1, n) <= 2 - 1/n",
     "induction-factorial": "var n : int >= 1; show factorial(n) >= 2^(n - 1)",
-    "partition-drop": "var x, y : real; show exp(x) + exp(y) + x^2*y^2 >= 2 + x + y",
+    "partition-groups": "var x, y : real >= 1; show log(1 + x) + log(1 + y) <= 2*sqrt(x*y)",
     "pivot-contact": "var x : real >= 0; show log(1 + x) >= x - x^2/2",
     "rename-product": "var x, y : real; show cos(x*y) >= 1 - x^2*y^2/2",
     "split-abs": "var x, y : real; show abs(x + y) + abs(x - y) <= 2*max(abs(x), abs(y))",
