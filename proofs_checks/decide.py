@@ -25,6 +25,7 @@ _FIRST_LOOK = 20_000
 _TURNS = ((0.05, 0.07), (0.65, 0.3))
 _SHARE_AFTER_UNDEFINED = 0.06
 _DIGITS = (6, 12, 24, 48, 96)
+_MAY_BE_VACUOUS = "no point that meets the hypotheses was found, so the claim may be vacuous"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def _decide(claim: Claim, seconds: float, started: float) -> Decision:
     refuter = Refuter(claim, certify)
     refuter_steps, deadline = seconds * _REFUTER_STEPS_A_SECOND, started + 0.93 * seconds
     found = refuter.run(_FIRST_LOOK, deadline)
-    stuck, prover_steps = "", 0
+    stuck, prover_steps, doubtful = "", 0, None
     for prover_share, refuter_share in _TURNS:
         if found:
             break
@@ -66,11 +67,14 @@ def _decide(claim: Claim, seconds: float, started: float) -> Decision:
         )
         if attempt.certificate is not None:
             verdict = check(claim, attempt.certificate)
-            doubtful = verdict == "proved" and not attempt.admissible
-            warning = "no point that meets the hypotheses was found, so the claim may be vacuous" if doubtful else ""
-            return Decision(verdict, attempt.certificate, warning=warning)
+            if verdict == "vacuous" or attempt.admissible:
+                return Decision(verdict, attempt.certificate)
+            doubtful = Decision(verdict, attempt.certificate, warning=_MAY_BE_VACUOUS)
+            continue  # A longer turn may show that it is vacuous.
         stuck = attempt.stuck or stuck
         found = refuter.run(refuter_steps * refuter_share, deadline)
+    if doubtful:
+        return doubtful
     if found:
         found = refuter.run(refuter.effort.steps + refuter_steps * _SHARE_AFTER_UNDEFINED, deadline) or found
         verdict = check(claim, found.certificate)

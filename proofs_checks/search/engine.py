@@ -17,9 +17,9 @@ from proofs_checks.search.goals import Goal, Later, Move, Need, Option
 from proofs_checks.search.steps import Step
 from symbolic.claims import Claim
 
-PATIENCE = 0.7  # Doubling the work spent on a move counts against it as much as this cost would.
-WEARINESS = 0.15  # So that a small goal that will not yield gives way at last to a much larger one.
-CURIOSITY = 0.3  # Doubling the work spent on a goal makes up for this much of the cost of finding more moves.
+PATIENCE = 0.4  # Doubling the work spent on a move counts against it as much as this cost would.
+WEARINESS = 0.05  # So that a small goal that will not yield gives way at last to a much larger one.
+CURIOSITY = 0.1  # Doubling the work spent on a goal makes up for this much of the cost of finding more moves.
 REPETITION = 1.0
 MAX_DEPTH = 60
 SCRUTINY_AT = (10, 80)  # Steps of work on a goal.

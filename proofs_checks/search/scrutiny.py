@@ -1,10 +1,13 @@
 """A closer look at a goal that is slow to yield: it may be false somewhere that the sample points miss."""
 
+from typing import Any
+
 import numpy as np
 
 from proofs_checks.search.algebra import Poly
 from proofs_checks.search.goals import Goal
 from proofs_checks.search.points import Flags, Floats, Points
+from symbolic.terms import Term
 
 PARENTS, OFFSPRING = 24, 8
 GENERATIONS = 5
@@ -22,7 +25,9 @@ def is_false(goal: Goal) -> bool:
     ctx.search.spend(2)
     for _ in range(GENERATIONS):
         parents = np.argsort(_slack(goal, points), kind="stable")[:PARENTS]
-        columns = {term: np.repeat(column[parents], OFFSPRING) for term, column in points.columns.items()}
+        columns: dict[Term, Any] = {
+            term: np.repeat(column[parents], OFFSPRING) for term, column in points.columns.items()
+        }
         count = len(parents) * OFFSPRING
         is_parent = np.arange(count) % OFFSPRING == 0
         reach = 30 * 10 ** random.uniform(-3.5, 0, count)
@@ -48,7 +53,8 @@ def _holds(points: Points, poly: Poly, strict: bool) -> Flags:
     """Beyond doubt: clearly, or because a plain variable sits on its bound."""
     sign = points.values(poly).clear_sign
     is_plain = not strict and len(poly.inside) == 1
-    return (sign > 0) | (is_plain & (sign == 0) & ((points.values(poly).error > 0.1) | (points.values(poly).sign == 0)))
+    is_on_bound: Flags = is_plain & (sign == 0) & ((points.values(poly).error > 0.1) | (points.values(poly).sign == 0))
+    return is_on_bound | (sign > 0)
 
 
 def _slack(goal: Goal, points: Points) -> Floats:

@@ -53,7 +53,8 @@ def _gram_matrices(target: Poly, blocks: Sequence[Block]) -> list[Any] | None:
     from scipy import sparse
 
     rows: dict[Monomial, int] = {monomial: place for place, monomial in enumerate(target.terms)}
-    entries, diagonal = [], []
+    entries = []
+    diagonal: list[float] = []
     for multiplier, basis in blocks:
         scaled = [multiplier * element * (1 / _largest(multiplier)) for element in basis]
         for j, i in zip(*np.tril_indices(len(basis)), strict=True):  # The order and scaling that Clarabel reads.

@@ -52,6 +52,7 @@ def of_constant_sign(atom: Atom) -> Fact:
     return Fact(atom.poly, True, lambda: Step("enclose", (), apply(">", atom.term), numeral(32)))
 
 
+@lru_cache(maxsize=64)  # A long sum is slow to enclose, and is asked about more than once.
 def closed_sign(formula: Term, most_bits: int = 1024) -> Step | None:
     """A sign formula without variables, if the kernel's enclosures show it."""
     bits = 64
