@@ -11,6 +11,7 @@ from pathlib import Path
 from bounds.results import Result
 from bounds.runner import run_all
 from proofs_checks.kernel import Refusal, verify
+from proofs_checks.kernel.certificates import MAX_BYTES
 from symbolic.errors import InputError
 from symbolic.text import claim_to_text
 
@@ -69,9 +70,21 @@ def verify_all(places: Sequence[Path], timeout: float, jobs: int | None = None) 
     ]
 
 
+def _text_of(path: Path) -> str:
+    """The file's text, without reading past the kernel's limit."""
+    too_large = Refusal(f"the certificate is larger than {MAX_BYTES:,} bytes")
+    if path.stat().st_size > MAX_BYTES:
+        raise too_large
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)  # A pipe has no size to look at first.
+    if len(content) > MAX_BYTES:
+        raise too_large
+    return content.decode("utf-8-sig")
+
+
 def _verify_file(path: Path) -> Verification:
     try:
-        claim, verdict = verify(path.read_text(encoding="utf-8-sig"))
+        claim, verdict = verify(_text_of(path))
     except OSError as error:
         return Verification(file=str(path), refusal=f"cannot read it: {error.strerror}")
     except UnicodeDecodeError:
