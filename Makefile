@@ -8,7 +8,7 @@ audit: .venv/installed
 	@$(BIN)/bounds audit
 
 test: .venv/installed-dev
-	$(BIN)/pytest --quiet --numprocesses auto
+	$(BIN)/pytest --quiet --numprocesses auto --dist loadgroup
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -3,7 +3,8 @@
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -13,8 +14,8 @@ from bounds import certificates, library
 from bounds.api import DEFAULT_DIGITS
 from bounds.checking import DEFAULT_TIMEOUT, check_claims, require_timeout
 from bounds.report.data import to_json
-from bounds.report.terminal import progress, show
-from bounds.report.text import Line, answer, report
+from bounds.report.terminal import progress, show, waiting
+from bounds.report.text import Line, answer, exported, report
 from bounds.results import Result
 from symbolic.claims import Claim, Definition, Document
 from symbolic.errors import InputError, did_you_mean
@@ -62,7 +63,9 @@ def check(
     Exits 0 if all are proved, 1 if any is refuted, undefined or vacuous, 3 if the rest are only unknown,
     and 2 on input that cannot be read.
     """
-    raise typer.Exit(_exit_code(_check_files(files, as_json, timeout, jobs, save)))
+    with _checked(files, timeout, jobs, save) as results:
+        _report(results, as_json)
+    raise typer.Exit(_exit_code(results))
 
 
 @app.command()
@@ -72,6 +75,7 @@ def audit(
     timeout: Timeout = DEFAULT_TIMEOUT,
     jobs: Jobs = None,
     save: Save = None,
+    coq: Annotated[bool, typer.Option("--coq", help="Have Coq check each certificate too.")] = False,
 ) -> None:
     """List which steps of a paper hold and which fail.
 
@@ -79,7 +83,30 @@ def audit(
     """
     if not files and not as_json:
         show([Line(library.PAPER_TITLE), Line()])
-    _check_files(files or [_short_path(path) for path in library.PAPER], as_json, timeout, jobs, save)
+    with _checked(files or [_short_path(path) for path in library.PAPER], timeout, jobs, save) as results:
+        try:
+            if coq:
+                from bounds.confirmation import confirmed
+
+                with waiting("Coq is checking the certificates"):
+                    results = confirmed(results, jobs)
+        finally:
+            _report(results, as_json)
+
+
+@app.command("coq")
+def export_to_coq(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the project.")],
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    jobs: Jobs = None,
+) -> None:
+    """Write a Coq project with a theorem for each decided scalar claim. `make -C DIR` checks it."""
+    from bounds.confirmation import export, require_folder
+
+    require_folder(out)
+    with _checked(files, timeout, jobs, None) as results:
+        show(exported(results, export(results, out), str(out)))
 
 
 # A formula may start with a minus sign.
@@ -163,7 +190,9 @@ def verify(
     raise typer.Exit(SOME_FAIL if refused else ALL_PROVED)
 
 
-def _check_files(files: list[str], as_json: bool, timeout: float, jobs: int | None, save: Path | None) -> list[Result]:
+@contextmanager
+def _checked(files: list[str], timeout: float, jobs: int | None, save: Path | None) -> Iterator[list[Result]]:
+    """The results. What is wrong with single claims, or with saving, is raised once they have been reported."""
     claims: list[Claim | Skipped] = []
     for file in dict.fromkeys(files):
         document, skipped = read_within_limits(file_text(file), file)
@@ -179,13 +208,16 @@ def _check_files(files: list[str], as_json: bool, timeout: float, jobs: int | No
         if save:
             certificates.save(results, save)
     finally:  # A full disk should not cost the report, nor a closed pipe the certificates.
-        if as_json:
-            typer.echo(to_json("claims", results))
-        else:
-            show(report(results))
+        yield results
     if past_limits := [str(claim.error) for claim in claims if isinstance(claim, Skipped)]:
         raise InputError("\n".join(dict.fromkeys(past_limits)))
-    return results
+
+
+def _report(results: Sequence[Result], as_json: bool) -> None:
+    if as_json:
+        typer.echo(to_json("claims", results))
+    else:
+        show(report(results))
 
 
 def _exit_code(results: Sequence[Result]) -> int:

@@ -24,7 +24,7 @@ class Failure:
 class Result:
     """A claim's verdict and the evidence. It is true only if the claim is proved.
 
-    `reading` is the claim as it was understood, in the claim language.
+    `reading` is the claim as it was understood, in the claim language. `coq` is set only where Coq was run.
     """
 
     id: str
@@ -40,6 +40,7 @@ class Result:
     stuck: str | None = None
     tried: str | None = None
     warning: str | None = None
+    coq: str | None = None
     certificate: dict[str, Any] | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:

@@ -40,7 +40,7 @@ def run_all(
     from pebble import ProcessPool
 
     context = multiprocessing.get_context("fork" if "fork" in multiprocessing.get_all_start_methods() else None)
-    workers = min(jobs or _available_cores(), len(tasks))
+    workers = min(jobs or available_cores(), len(tasks))
     pool: Any = ProcessPool(workers, initializer=sys.setrecursionlimit, initargs=[_RECURSION_LIMIT], context=context)
     try:
         futures = [pool.schedule(_timed, args=[function, task], timeout=kill_after) for task in tasks]
@@ -52,7 +52,7 @@ def run_all(
         pool.join()
 
 
-def _available_cores() -> int:
+def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

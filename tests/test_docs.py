@@ -63,3 +63,18 @@ def test_the_manual_names_everything_public():
     manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
     public = [*bounds.__all__, *bounds.paper.__all__]
     assert [name for name in public if not re.search(rf"`(bounds\.|paper\.)?{name}\b", manual)] == []
+
+
+def trusted_parts():
+    """Each row of the tables in docs/trust.md: its files, and the number of lines that it gives."""
+    page = (ROOT / "docs/trust.md").read_text(encoding="utf-8")
+    for before, names, after, lines in re.findall(r"\| `([^`{]+)(?:\{(.*)\}(.*))?` \| ([\d,]+) \|", page):
+        yield [ROOT / f"{before}{name}{after}" for name in names.split(",")], int(lines.replace(",", ""))
+
+
+def test_the_trusted_code_is_listed_with_its_size():
+    listed = list(trusted_parts())
+    for files, lines in listed:
+        assert sum(len(file.read_text(encoding="utf-8").splitlines()) for file in files) == lines, files
+    kernel = set((ROOT / "proofs_checks/kernel").glob("[a-z]*.*"))
+    assert kernel <= {file for files, _ in listed for file in files}

@@ -44,3 +44,12 @@ def progress(total: int) -> Iterator[Callable[[], None]]:
     with Progress(*columns, console=console, transient=True, auto_refresh=False, redirect_stdout=False) as bar:
         task = bar.add_task("", total=total)
         yield lambda: bar.update(task, advance=1, refresh=True)
+
+
+@contextmanager
+def waiting(message: str) -> Iterator[None]:
+    """For work that forks no worker, and whose length is not known."""
+    from rich.console import Console
+
+    with Console(stderr=True).status(message):
+        yield

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -10,6 +12,7 @@ from bounds.results import Result
 
 _ORDER = ("refuted", "undefined", "vacuous", "unknown", "proved")
 _LONGEST_DETAIL = 600
+_COQ_MARKS = {"confirmed": " [confirmed by Coq]", "not exported": " [kernel alone]", "rejected": " [REJECTED BY COQ]"}
 
 
 class Line(NamedTuple):
@@ -28,11 +31,26 @@ def report(results: Sequence[Result]) -> Iterator[Line]:
         for result in group:
             line = result.failure.line if result.failure else result.line
             title = f' "{result.title}"' if result.title else ""
-            yield Line(f"{result.file}:{line}: {result.verdict}: {result.id}{title}", result.verdict)
+            mark = _COQ_MARKS.get(result.coq or "", "")
+            yield Line(f"{result.file}:{line}: {result.verdict}: {result.id}{title}{mark}", result.verdict)
         for detail in _details(group[0]):
             yield Line(f"{detail.text} (for each of these {len(group)})") if len(group) > 1 else detail
         yield Line()
     yield Line(summary(results))
+    if counts := Counter(result.coq for result in results if result.coq):
+        rejected = f", rejected {counts['rejected']}" if counts["rejected"] else ""
+        alone = f"; the kernel alone checked {counts['not exported']}" if counts["not exported"] else ""
+        yield Line(f"Coq confirmed {counts['confirmed']} of {counts.total()} verdicts{rejected}{alone}")
+
+
+def exported(results: Sequence[Result], written: Sequence[Result], folder: str) -> Iterator[Line]:
+    has_theorem = set(map(id, written))
+    for result in (result for result in results if id(result) not in has_theorem):
+        reason = "it has no verdict" if result.verdict == "unknown" else "it is checked by the kernel alone"
+        yield Line(f"{result.file}:{result.line}: {result.verdict}: {result.id} is left out: {reason}", result.verdict)
+    yield Line(summary(results))
+    count = f"{len(written)} theorem{'s' * (len(written) != 1)}"
+    yield Line(f"Wrote {count} in {os.path.join(folder, 'claims')}. To check them: make -C {shlex.quote(folder)}")
 
 
 def answer(result: Result) -> Iterator[Line]:

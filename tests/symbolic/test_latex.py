@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -119,7 +120,7 @@ def test_a_claim_is_a_paragraph_and_a_chain_is_aligned():
     ]
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.skipif(not shutil.which("pdflatex") and not os.environ.get("CI"), reason="needs pdflatex")
 def test_every_bundled_claim_compiles_and_fits_the_page(tmp_path):
     files = sorted((*(ROOT / "tests" / "corpus").glob("*.bounds"), *(ROOT / "bounds" / "library").glob("*.bounds")))
     documents = [read(ODD, "odd"), *map(read_file, files)]
