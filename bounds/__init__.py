@@ -8,12 +8,24 @@ from bounds.results import Failure, Result
 from symbolic.errors import InputError
 
 if TYPE_CHECKING:
-    from bounds import paper
+    from bounds import paper, quadratic, testing
 
-__all__ = ["Claim", "Definition", "Failure", "InputError", "Result", "Sides", "check", "load", "paper"]
+__all__ = [
+    "Claim",
+    "Definition",
+    "Failure",
+    "InputError",
+    "Result",
+    "Sides",
+    "check",
+    "load",
+    "paper",
+    "quadratic",
+    "testing",
+]
 
 
 def __getattr__(name: str) -> Any:
-    if name == "paper":  # It needs SymPy, which is slow to import.
-        return import_module("bounds.paper")
+    if name in ("paper", "quadratic", "testing"):  # They need SymPy, NumPy and Hypothesis, which are slow to import.
+        return import_module(f"bounds.{name}")
     raise AttributeError(f"module 'bounds' has no attribute {name!r}")

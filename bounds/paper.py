@@ -1,5 +1,6 @@
 """The bounds of the bundled paper as SymPy expressions: as printed, and with `_repaired` as corrected.
 
+Those with `_fast` give faster rates, and are not in the paper.
 Each is read from the `let` that the audited claims use. `symbols` holds their symbols by name, and `definitions`
 holds each bound as a `bounds.Definition`, which evaluates it to confirmed digits.
 """
@@ -24,6 +25,7 @@ _SOURCES = {
         for name in (
             *("alpha_uniform", "ell_max", "epsilon", "K", "K_repaired", "error_bound", "error_bound_repaired"),
             *("epsilon_f", "epsilon_f_repaired", "module_bound", "module_bound_repaired"),
+            *("error_bound_fast", "n_fast", "shift_cost", "shift_cost_repaired"),
         )
     },
     **{
@@ -31,7 +33,7 @@ _SOURCES = {
         for name in (
             *("m_repaired", "C0", "C0_repaired", "C1", "C1_repaired", "regret_bound", "regret_bound_repaired"),
             *("epsilon_p", "epsilon_p_repaired", "epsilon_g", "epsilon_g_repaired"),
-            *("transfer_bound", "transfer_bound_repaired"),
+            *("transfer_bound", "transfer_bound_repaired", "m_fast", "regret_bound_fast"),
         )
     },
     "alpha": (BANDIT_TRANSFER, "alpha_printed"),

@@ -13,7 +13,7 @@ from symbolic.text import read_file
 
 POINT = {
     **{"n": 1000, "n_p": 5000, "n_g": 70, "d": 3, "T": 7, "M_gap": 5, "B": 2, "B_hat": 3},
-    **{"delta": Rational(1, 20), "alpha": Rational(1, 9), "sigma0": Rational(1, 3)},
+    **{"delta": Rational(1, 20), "alpha": Rational(1, 9), "sigma0": Rational(1, 3), "shift": Rational(1, 7)},
     **{"x_max": Rational(3, 2), "phi_max": Rational(5, 4), "xi_max": Rational(1, 2)},
 }
 TEXT = "".join(file.read_text(encoding="utf-8") for file in PAPER)

@@ -1,0 +1,1 @@
+"""The paper's algorithms for quadratic networks. `bounds.quadratic` exports the public ones."""
