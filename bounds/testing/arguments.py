@@ -1,0 +1,132 @@
+"""What a user passes to the kit, checked at the door: claims, values by name, and options."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from bounds import api
+from numeric.arrays.evaluate import Point, Value, value
+from numeric.errors import NoValue
+from symbolic.claims import Claim, Definition
+from symbolic.errors import InputError, did_you_mean
+from symbolic.terms import Term, subterms
+from symbolic.text import read_constant
+from symbolic.text.names import spelt_out
+from symbolic.text.sorts import shape_of
+
+VECTOR_SORTS = ("vector", "distribution")
+
+
+def claim_of(claim: object) -> Claim:
+    if not isinstance(claim, api.Claim):
+        raise InputError(f"expected a claim from `bounds.load` for `claim`, but found {claim!r}")
+    return claim._claim
+
+
+def subject_of(subject: object) -> Claim | Definition:
+    if isinstance(subject, api.Definition):
+        return subject._definition
+    if isinstance(subject, api.Claim):
+        return subject._claim
+    raise InputError(f"expected a claim or a definition from `bounds.load`, but found {subject!r}")
+
+
+def real(name: str, given: object, low: float = -math.inf, high: float = math.inf, *, ends: bool = True) -> float:
+    """An option that must be a finite number in a range."""
+    if isinstance(given, numbers.Real | Decimal) and not isinstance(given, bool) and math.isfinite(given):
+        number = float(given)
+        if low < number < high or (ends and number in (low, high)):
+            return number
+    span = f"{'[' if ends and low > -math.inf else '('}{low:g}, {high:g}{']' if ends and high < math.inf else ')'}"
+    raise InputError(f"expected a number in {span} for `{name}`, but found {given!r}")
+
+
+def count(name: str, given: object) -> int:
+    if not isinstance(given, numbers.Integral) or isinstance(given, bool) or int(given) < 1:
+        raise InputError(f"expected an integer from 1 for `{name}`, but found {given!r}")
+    return int(given)
+
+
+def merged(values: Mapping[str, object] | None, named: Mapping[str, object]) -> dict[str, object]:
+    if values is not None and not (isinstance(values, Mapping) and all(isinstance(name, str) for name in values)):
+        raise InputError(f"expected a mapping from names to values, but found {values!r}")
+    return {**(values or {}), **named}
+
+
+def by_variable(subject: Claim | Definition, values: Mapping[str, object]) -> dict[Term, Any]:
+    """A name that the subject does not use is passed over, so that one mapping serves many claims."""
+    given: dict[str, object] = {}
+    for name, item in values.items():
+        if spelt_out(name) in given:
+            raise InputError(f"expected one value for `{name}`, but found two")
+        given[spelt_out(name)] = item
+    roots = (*subject.hypotheses, *subject.conclusions) if isinstance(subject, Claim) else (subject.body,)
+    for term in subterms(*roots):
+        if term.op == "let" and spelt_out(term.value) in given:
+            raise InputError(f"expected values for variables, but `{term.value}` is defined by a `let`")
+    return {declared.term: given[name] for declared in subject.variables if (name := spelt_out(declared.name)) in given}
+
+
+def point_of(
+    subject: Claim | Definition, values: Mapping[str, object], needed: Iterable[Term] | None = None
+) -> dict[Term, Value]:
+    """Floats and 2-D arrays by variable, with the sizes that the arrays imply. All are needed by default."""
+    point = {variable: _converted(variable, item) for variable, item in by_variable(subject, values).items()}
+    for variable in [variable for variable in point if variable.args]:
+        _settle_sizes(variable, point)
+    wanted = {declared.term for declared in subject.variables} if needed is None else set(needed)
+    if missing := [declared.name for declared in subject.variables if declared.term in wanted - point.keys()]:
+        known = {spelt_out(declared.name) for declared in subject.variables}
+        hints = ((name, did_you_mean(name, missing)) for name in values if spelt_out(name) not in known)
+        advice = next((f"; `{name}` is not used{hint}" for name, hint in hints if hint), "")
+        raise InputError(f"expected a value for each variable, but found none for {', '.join(missing)}{advice}")
+    return point
+
+
+def by_name(point: Point) -> dict[str, Any]:
+    """As users hold them: ints, floats, 1-D vectors and 2-D matrices. The arrays are copies."""
+    return {variable.value.name: _plain(variable, item) for variable, item in point.items()}
+
+
+def _plain(variable: Term, item: Value) -> Any:
+    if variable.args:
+        return np.array(item, float).ravel() if variable.value.sort in VECTOR_SORTS else np.array(item, float)
+    return int(item) if variable.value.sort == "int" and float(item).is_integer() else float(item)
+
+
+def _converted(variable: Term, item: Any) -> Value:
+    name, sort = variable.value
+    wanted = "a vector" if sort in VECTOR_SORTS else "a matrix" if variable.args else "a number"
+    try:
+        if isinstance(item, str):
+            item = value(read_constant(item, f"<{name}>"), {})
+        raw = np.asarray(item)
+        if raw.dtype.kind not in "biufO" or (raw.dtype.kind == "O" and any(entry is None for entry in raw.flat)):
+            raise TypeError
+        array = raw.astype(float)
+    except InputError:
+        raise
+    except (TypeError, ValueError, OverflowError, NoValue):
+        raise InputError(f"expected {wanted} in floating point for `{name}`, but found {item!r:.80}") from None
+    if array.ndim == 1 and sort in VECTOR_SORTS:
+        array = array.reshape(-1, 1)
+    if array.ndim != 2 * bool(variable.args) or array.size == 0:
+        found = f"an array of shape {raw.shape}" if raw.ndim else "a number"
+        raise InputError(f"expected {wanted} for `{name}`, but found {found}")
+    return array if variable.args else float(array)
+
+
+def _settle_sizes(variable: Term, point: dict[Term, Value]) -> None:
+    shape = point[variable].shape
+    for size, length, axis in zip(shape_of(variable, ()), shape, ("rows", "columns"), strict=True):
+        expected = point.setdefault(size, float(length)) if size.op == "var" else float(size.value)
+        if expected != length:
+            axis = "entries" if variable.value.sort in VECTOR_SORTS and axis == "rows" else axis
+            label = f"{size!r} = " * (size.op == "var")
+            raise InputError(f"expected {label}{expected:g} {axis} in `{variable!r}`, but found {length}")
