@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from symbolic.terms import SCALAR_SORTS, Term, relation, subterms
+from symbolic.terms import SCALAR_SORTS, Term, apply, bind, relation, subterms, type_of
 
-# A matrix can be made without a matrix variable only by `identity`.
-_MATRIX_CONSTANT = "identity"
+# What takes a claim beyond real and integer scalars, even if all its variables are such.
+_NOT_SCALAR = frozenset(("identity", "matrix", "vector", "uniform", "for", "all", "not"))
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,10 @@ class Position:
 
 @dataclass(frozen=True)
 class Variable:
-    """A universally quantified variable and its range. A missing end is unbounded."""
+    """A universally quantified variable and its range. A missing end is unbounded.
+
+    A function's range holds at all values of its `parameters` within their own ranges, and may speak of them.
+    """
 
     term: Term
     position: Position
@@ -30,6 +33,7 @@ class Variable:
     high: Term | None = None
     low_open: bool = False
     high_open: bool = False
+    parameters: tuple[Variable, ...] = ()
 
     @property
     def name(self) -> str:
@@ -42,18 +46,56 @@ class Variable:
     @property
     def limits(self) -> tuple[Term, ...]:
         """Its range, as formulas."""
-        below = [relation(self.term, ">" if self.low_open else ">=", self.low)] if self.low else []
-        above = [relation(self.term, "<" if self.high_open else "<=", self.high)] if self.high else []
-        return (*below, *above)
+        value = self.term
+        for parameter in self.parameters:
+            value = apply("call", value, parameter.term)
+        below = [relation(value, ">" if self.low_open else ">=", self.low)] if self.low else []
+        above = [relation(value, "<" if self.high_open else "<=", self.high)] if self.high else []
+        return tuple(quantified(self.parameters, limit) for limit in (*below, *above))
+
+
+def quantified(variables: tuple[Variable, ...], formula: Term, condition: Term | None = None) -> Term:
+    """`for VARIABLES with CONDITION: FORMULA`. Nothing in it may have a loose index."""
+    formula = apply("implies", condition, formula) if condition else formula
+    for declared in reversed(variables):
+        term, low, high = declared.term, declared.low, declared.high
+        if declared.sort == "int" and low and high and not declared.low_open and not declared.high_open:
+            formula = Term("all", (bind(formula, term), low, high), declared.name)
+            continue
+        for limit in reversed(declared.limits):
+            formula = apply("implies", limit, formula)
+        formula = Term("for", (bind(formula, term), type_of(term)), declared.name)
+    return formula
 
 
 @dataclass(frozen=True)
 class Statement:
-    """An `assume` or a `show`. `link_positions` has one entry for each of `links(formula)`."""
+    """An `assume`, a `show` or a `have`. `link_positions` has one entry for each of `links(formula)`.
+
+    `steps` are the lines indented under it. In them, `bound` stand for the variables of its leading `for`s.
+    """
 
     formula: Term
     position: Position
     link_positions: tuple[Position, ...] = ()
+    name: str = ""
+    bound: tuple[Term, ...] = ()
+    steps: tuple[Statement | Use, ...] = ()
+
+
+@dataclass(frozen=True)
+class Use:
+    """A claim at `values` for all its variables, or a `have` at values for the first of its `bound` ones.
+
+    It is used for all values of `bound` that meet `condition`. `obtained` stand for what the claim says exists.
+    """
+
+    lemma: Claim | Statement
+    position: Position
+    values: tuple[tuple[Term, Term], ...]
+    bound: tuple[Variable, ...] = ()
+    condition: Term | None = None
+    obtained: tuple[Term, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -75,7 +117,10 @@ class Definition:
 
 @dataclass(frozen=True)
 class Claim:
-    """`variables` are just those that the claim uses, each after any that its range or size mentions."""
+    """`variables` are just those that the claim uses, each after any that its range or size mentions.
+
+    `steps` are its `have` and `use` lines, which are no part of what it says. A fact is taken on trust.
+    """
 
     id: str
     title: str
@@ -83,6 +128,8 @@ class Claim:
     assumptions: tuple[Statement, ...]
     goals: tuple[Statement, ...]
     position: Position
+    steps: tuple[Statement | Use, ...] = ()
+    is_fact: bool = False
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:
@@ -97,7 +144,7 @@ class Claim:
     @property
     def is_scalar(self) -> bool:
         return all(declared.sort in SCALAR_SORTS for declared in self.variables) and not any(
-            term.op == _MATRIX_CONSTANT for term in subterms(*self.hypotheses, *self.conclusions)
+            term.op in _NOT_SCALAR for term in subterms(*self.hypotheses, *self.conclusions)
         )
 
 

@@ -1,18 +1,32 @@
 """Immutable, interned terms and formulas with exact rationals. Equal terms are the same object.
 
-| op                  | value               | args              | meaning                                       |
-|---------------------|---------------------|-------------------|-----------------------------------------------|
-| num                 | a Fraction          |                   | not whole only where written as a decimal     |
-| var                 | a Symbol            | its sizes         | a declared variable                           |
-| let                 | its name            | body              | a use of a definition; it means its body      |
-| index               | binders to skip     |                   | the index of an enclosing sum, 0 the nearest  |
-| e, pi               |                     |                   | the constants                                 |
-| add, mul            |                     | two or more       | `a - b` is `add(a, neg(b))`                   |
-| neg, div, pow       |                     | one; two; two     |                                               |
-| sum                 | the index's name    | body, low, high   | only the body is under the binder             |
-| a function's name   |                     | its arguments     | `min` and `max` take two or more              |
-| chain               | its relations       | its sides         | `a <= b < c` has the value `("<=", "<")`      |
-| and, or             |                     | formulas          |                                               |
+| op                  | value               | args              | meaning                                         |
+|---------------------|---------------------|-------------------|-------------------------------------------------|
+| num                 | a Fraction          |                   | not whole only where written as a decimal       |
+| type                | a sort              | see below         | what a variable ranges over                     |
+| var                 | a Symbol            | those of its type | a declared variable                             |
+| let                 | its name            | body              | a use of a definition; it means its body        |
+| index               | binders to skip     | type, unless int  | the variable of a binder, 0 the nearest         |
+| e, pi               |                     |                   | the constants                                   |
+| add, mul            |                     | two or more       | `a - b` is `add(a, neg(b))`                     |
+| neg, div, pow       |                     | one; two; two     |                                                 |
+| a function's name   |                     | its arguments     | `min` and `max` take two or more                |
+| entry               |                     | matrix, i, [j]    | `x[i]`, `A[i, j]`                               |
+| matrix              | (rows, columns)     | entries, by rows  | `[[1, 2], [3, 4]]`; `[1, 2]` is one column      |
+| call                |                     | function, argument| `f(a, b)` is `call(call(f, a), b)`              |
+| provided            |                     | term, formula     | the term, with a value only where that holds    |
+| uniform; draws      |                     | a, b; law, size   | laws: `uniform(a, b)`; `D^n`                    |
+| draw                |                     | sample, i         | `S[i]`, for an outcome of `D^n`                 |
+| drawn               |                     | outcome           | the number or vector that a uniform law gave    |
+| chain               | its relations       | its sides         | `a <= b < c` has the value `("<=", "<")`        |
+| and, or; not; implies |                   | formulas          | `for x with F: G` has the body `implies(F, G)`  |
+
+A binder's value is the name that its variable was written with, and only its first argument is under it:
+`sum` and `all` (`for i in low..high`) take body, low, high; `for` and `lambda` take body, type;
+`vector` takes body, size; `E` takes body, law.
+
+The arguments of a type are a matrix's sizes, an `outcome`'s law, or a `function`'s parameter and result types.
+A function of several parameters gives a function. No type has a loose index.
 
 Indices are numbered, not named, so putting a term under a binder can never capture a variable.
 """
@@ -25,7 +39,7 @@ from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 SCALAR_SORTS = ("real", "int")
-BINDERS = ("sum", "all")  # `all` occurs only in the kernel's definedness formulas.
+BINDERS = ("sum", "all", "for", "lambda", "vector", "E", "integrable")  # The last is the kernel's own.
 
 
 class Symbol(NamedTuple):
@@ -132,16 +146,59 @@ def substitute(root: Term, values: Mapping[Term, Term]) -> Term:
     return rewrite(root, lambda term, _: term if term.variables.isdisjoint(values) else values.get(term))
 
 
+def lifted(root: Term, by: int) -> Term:
+    """The same term, to stand under so many more binders."""
+
+    def moved(term: Term, binders: int) -> Term | None:
+        if term.loose <= binders:
+            return term
+        return Term("index", term.args, term.value + by) if term.op == "index" else None
+
+    return rewrite(root, moved)
+
+
 def at_index(body: Term, value: Term) -> Term:
-    """The body of an outermost binder, with `value` for its index."""
-    return rewrite(body, lambda term, binders: term if term.loose <= binders else value if term.op == "index" else None)
+    """The body of a binder, with `value` for its variable."""
+
+    def filled(term: Term, binders: int) -> Term | None:
+        if term.loose <= binders:
+            return term
+        if term.op != "index":
+            return None
+        return lifted(value, binders) if term.value == binders else Term("index", term.args, term.value - 1)
+
+    return rewrite(body, filled)
 
 
-def bind(body: Term, index: Term) -> Term:
-    """The inverse of `at_index`: make the variable `index` the index of a binder that is yet to be put around."""
-    return rewrite(
-        body,
-        lambda term, binders: (
-            Term("index", (), binders) if term is index else None if index in term.variables else term
-        ),
-    )
+def type_of(variable: Term) -> Term:
+    return Term("type", variable.args, variable.value.sort)
+
+
+def index_of(type_: Term, binders: int = 0) -> Term:
+    return Term("index", () if type_.value == "int" else (type_,), binders)
+
+
+def bind(body: Term, variable: Term) -> Term:
+    """The inverse of `at_index`: make the variable that of a binder which is yet to be put around a closed body."""
+
+    def bound(term: Term, binders: int) -> Term | None:
+        if term is variable:
+            return index_of(type_of(variable), binders)
+        return None if variable in term.variables else term
+
+    return rewrite(body, bound)
+
+
+def instantiate(root: Term, values: Mapping[Term, Term]) -> Term:
+    """Like `substitute`, and a `lambda` that is put for a function is applied wherever that was called."""
+    done: dict[Term, Term] = {}
+
+    def reduced(term: Term) -> Term:
+        if term not in done:
+            args = tuple(map(reduced, term.args))
+            is_applied = term.op == "call" and args[0].op == "lambda"
+            done[term] = at_index(args[0].args[0], args[1]) if is_applied else Term(term.op, args, term.value)
+        return done[term]
+
+    result = substitute(root, values)
+    return reduced(result) if any(value.op == "lambda" for value in values.values()) else result

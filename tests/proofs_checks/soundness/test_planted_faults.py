@@ -85,7 +85,7 @@ IN_RULES = {
     "a term at a real end": (without(rules._peel, "require("), "sum_first"),
     "a strict empty sum": ((rules.sum_termwise, '">=", "="', '">", ">=", "="'), "sum_termwise"),
     "an index that leaves its sum": (without(rules.sum_termwise, "require("), "sum_termwise"),
-    "an index captured on the way in": ((terms.bind, "(), binders)", "(), 0)"), "every"),
+    "an index captured on the way in": ((terms.bind, "(variable), binders)", "(variable), 0)"), "every"),
     "an index captured on the way out": ((terms.at_index, "term.loose <= binders", "not term.loose"), "sum_last"),
     "an enclosure of 0^0 as 0": ((enclosures.Enclosure._power, "y.low > 0", "y.low >= 0"), "enclose"),
     "an enclosure across a pole": ((intervals.reciprocal, "x.low > 0 or x.high < 0", "x.low and x.high"), "enclose"),
