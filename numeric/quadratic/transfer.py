@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from numeric.quadratic.arguments import Array, floats, magnitude
 from numeric.quadratic.estimator import minimise
-from numeric.quadratic.loss import Loss
+from numeric.quadratic.loss import Loss, pack
 from numeric.quadratic.network import Fit, norm, rotated
 
 _NEWTON_STEPS = 500
@@ -53,7 +53,7 @@ def transfer(
 
 def _minimise_near_within(loss: Loss, center: Array, radius: float, phi_max: float) -> Fit:
     """Bisects on the multiplier of |phi|^2 <= phi_max^2, which acts as a ridge."""
-    best = Fit(center, _certified(loss, center, center, radius).gap)
+    best = Fit(center, _tangent_minimum(loss, center, center, radius)[0])
     low, high = -16.0, 16.0
     for _ in range(60):
         exponent = (low + high) / 2
@@ -79,7 +79,7 @@ def _minimise_near(loss: Loss, center: Array, radius: float) -> Fit:
         if best.gap <= 1000 * loss.negligible(norm(best.phi)):
             break
         offset = rng.standard_normal((d, k))
-        offset *= min(radius, 2 * (norm(center) + norm(best.theta))) / norm(offset)
+        offset *= min(radius, norm(center) + math.sqrt(norm(loss.cross) / norm(loss.second))) / norm(offset)
         found = _newton(loss, center + offset, center, radius)
         if loss.change(best.theta, found.theta - best.theta) < 0:
             best, found = found, best
@@ -88,37 +88,58 @@ def _minimise_near(loss: Loss, center: Array, radius: float) -> Fit:
 
 
 def _newton(loss: Loss, theta: Array, center: Array, radius: float) -> Fit:
-    """Each step minimises a damped quadratic model over the ball exactly, so a saddle does not hold it."""
-    damping = 0.0
+    """Newton steps on theta, with a Frank-Wolfe step on phi wherever they come to rest short of the minimum."""
+    damping = 1e-2
     for _ in range(_NEWTON_STEPS):
-        if (found := _certified(loss, theta, center, radius)).gap <= loss.negligible(norm(found.phi)):
-            return found
-        values, vectors = np.linalg.eigh(loss.hessian(theta))
-        slopes = (2 * loss.gradient(found.phi) @ theta).ravel() @ vectors
-        offset = (theta - center).ravel() @ vectors
-        largest = float(np.abs(values).max())
-        damping = max(damping / 5, 1e-15 * largest) if damping else largest or norm(slopes) / radius
-        while True:
-            move = _step_in_ball(values + damping, slopes, offset, radius)
-            step = (vectors @ move).reshape(theta.shape)
-            promised = float(slopes @ move + values @ move**2 / 2)
-            if loss.change(theta, step) < min(0, promised / 10):
-                break
-            if not norm(step) > 1e-15 * (norm(theta) + norm(center)) or damping > 1e30 * largest > 0:
-                return found
-            damping *= 4
+        gap, vertex = _tangent_minimum(loss, theta, center, radius)
+        if gap <= loss.negligible(norm(theta @ theta.T)):
+            break
+        moved, damping = _newton_step(loss, theta, center, radius, damping)
+        if moved is None:
+            moved, damping = _frank_wolfe_step(loss, theta, vertex, gap), 1e-2
+        if moved is None:
+            break
         # A rotation is free, and a model that is only quadratic would follow its curve slowly.
-        theta = rotated(theta + step, center)
-    return _certified(loss, theta, center, radius)
+        theta = rotated(moved, center)
+    return Fit(theta, _tangent_minimum(loss, theta, center, radius)[0])
 
 
-def _certified(loss: Loss, theta: Array, center: Array, radius: float) -> Fit:
-    """L lies above its tangent in phi. That is a quadratic in theta, whose least value on the ball can be found."""
+def _newton_step(loss: Loss, theta: Array, center: Array, radius: float, damping: float) -> tuple[Array | None, float]:
+    """Minimises a damped quadratic model over the ball. Gives a better theta if it finds one, and the next damping."""
+    values, vectors = np.linalg.eigh(loss.hessian(theta))
+    slopes = (2 * loss.gradient(theta @ theta.T) @ theta).ravel() @ vectors
+    offset = (theta - center).ravel() @ vectors
+    unit = float(np.abs(values).max()) + norm(slopes) / radius
+    while damping < 1e12:
+        move = _step_in_ball(values + unit * damping, slopes, offset, radius)
+        step = (vectors @ move).reshape(theta.shape)
+        if norm(step) <= 1e-14 * norm(theta):
+            break
+        if loss.change(theta, step) < float(slopes @ move + values @ move**2 / 2) / 10 < 0:
+            return theta + step, max(damping / 5, 1e-15)
+        damping *= 4
+    return None, damping
+
+
+def _frank_wolfe_step(loss: Loss, theta: Array, vertex: Array, gap: float) -> Array | None:
+    """A factor of the best phi on the segment toward the vertex. Rotated to the centre, it lies in the ball."""
+    d, k = theta.shape
+    chord = pack(vertex @ vertex.T - theta @ theta.T)
+    share = gap / max(gap, 2 * float(chord @ loss.second @ chord))
+    if k < d or share * gap <= 1e-3 * loss.negligible(norm(theta @ theta.T)):
+        return None
+    both = np.hstack([math.sqrt(1 - share) * theta, math.sqrt(share) * vertex])
+    factor: Array = np.linalg.qr(both.T, mode="r").T
+    return factor
+
+
+def _tangent_minimum(loss: Loss, theta: Array, center: Array, radius: float) -> tuple[float, Array]:
+    """How far the tangent in phi falls on the ball, and where. L lies above its tangent, so this is a duality gap."""
     values, vectors = np.linalg.eigh(loss.gradient(theta @ theta.T))
     curvatures = np.repeat(2 * values, theta.shape[1])
     slopes = curvatures * (vectors.T @ theta).ravel()
     move = _step_in_ball(curvatures, slopes, (vectors.T @ (theta - center)).ravel(), radius)
-    return Fit(theta, max(0.0, -float(slopes @ move + curvatures @ move**2 / 2)))
+    return max(0.0, -float(slopes @ move + curvatures @ move**2 / 2)), theta + vectors @ move.reshape(theta.shape)
 
 
 def _step_in_ball(curvatures: Array, slopes: Array, offset: Array, radius: float) -> Array:
