@@ -68,8 +68,17 @@ class Values:
         self._terms_left = MOST_TERMS
 
     def __call__(self, term: Term) -> Value:
+        if (known := self._values.get((term, ()))) is not None:
+            return known
         with np.errstate(all="ignore"):
             return self._value(term, ())
+
+    def moved(self, changes: Point) -> Values:
+        """The values at a point with some variables changed. What does not depend on them is kept."""
+        other = Values({**self.point, **changes}, self.tolerance)
+        other._values = {key: kept for key, kept in self._values.items() if key[0].variables.isdisjoint(changes)}
+        other._spectra = {key: kept for key, kept in self._spectra.items() if key[1].variables.isdisjoint(changes)}
+        return other
 
     def size(self, term: Term) -> float:
         """Its magnitude if nothing in it cancelled: `norm(x - y)` has the size `norm(x) + norm(y)`."""

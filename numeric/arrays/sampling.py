@@ -1,0 +1,172 @@
+"""Varied points that meet the hypotheses of a claim about vectors and matrices."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
+
+from numeric.arrays.draws import USUAL_SIZE, RandomSource, Source, draw_array, draw_scalar, draw_size, one_of
+from numeric.arrays.evaluate import Point, Values, shape
+from numeric.arrays.operations import Value, sort_fault
+from numeric.arrays.repair import met, repaired
+from numeric.batch import Points
+from numeric.errors import NoValue
+from numeric.margins import conjuncts
+from numeric.region import Span
+from numeric.sampling import sample
+from symbolic.claims import Claim
+from symbolic.terms import Term, number, relation, substitute, subterms
+
+LARGEST_SIZE = 2000
+_EASES = (0.5, 0.5, 0.0, 0.0, 0.1, 0.9, 0.01)
+_POOL = 64
+
+
+def sample_arrays(claim: Claim, count: int, seed: int = 0) -> list[dict[Term, Value]]:
+    """Up to `count` points, possibly none, that meet the sorts, ranges and hypotheses to rounding. Deterministic.
+
+    An `int` variable has an int, and a vector is a column. A strict hypothesis holds well clear of rounding.
+    """
+    return Sampler([declared.term for declared in claim.variables], claim.hypotheses, claim.conclusions).sample(
+        count, seed
+    )
+
+
+class Sampler:
+    """Draws `variables` and mends them until `hypotheses` hold. `others` are formulas whose sizes must stay small."""
+
+    def __init__(self, variables: Sequence[Term], hypotheses: Sequence[Term], others: Sequence[Term] = ()) -> None:
+        self.variables = list(variables)
+        self.arrays = [variable for variable in variables if variable.args]
+        self.scalars = [variable for variable in variables if not variable.args]
+        shaped = (term for term in subterms(*self.arrays, *hypotheses, *others) if term.op in ("var", "identity"))
+        self.sizes = {size for term in shaped for size in shape(term) if size.op == "var"}
+        parts = dict.fromkeys(part for formula in hypotheses for part in conjuncts(formula))
+        self.parts = sorted(parts, key=_urgency)
+        self.scalar_parts = [part for part in self.parts if _is_scalar(part)]
+
+    def sample(self, count: int, seed: int = 0, fixed: Point | None = None) -> list[dict[Term, Value]]:
+        source = RandomSource(seed)
+        found: list[dict[Term, Value]] = []
+        for attempt in range(4 * count + 20):
+            if len(found) == count or (attempt >= 40 and not found):
+                break
+            # A fresh draw is cheaper than least squares, unless few of them succeed.
+            if (point := self.draw(source, fixed or {}, persist=attempt >= 3 + 2 * len(found))) is not None:
+                found.append(point)
+        return found
+
+    def draw(self, source: Source, fixed: Point, persist: bool = True) -> dict[Term, Value] | None:
+        """One point that extends `fixed`, or None if this attempt failed."""
+        at = self._scalars(source, fixed)
+        if at is None or not all(1 <= at(size) <= LARGEST_SIZE or size in fixed for size in self.sizes):
+            return None
+        point = dict(at.point)
+        for variable in (variable for variable in self.arrays if variable not in fixed):
+            rows, columns = (int(at(size)) for size in shape(variable))
+            earlier = [point[other] for other in self.arrays if other in point and shape(other) == shape(variable)]
+            point[variable] = draw_array(source, variable.value.sort, rows, columns, earlier)
+        at = Values(point)
+        if len(self.parts) > len(self.scalar_parts):
+            free = [variable for variable in self.variables if variable not in fixed and variable not in self.sizes]
+            # The links on scalars alone are as tight as they were meant to be already.
+            eases = dict.fromkeys(_eases(source, self.scalar_parts), 0.5)
+            eases |= _eases(source, [part for part in self.parts if part not in self.scalar_parts])
+            at = repaired(at, eases, _rotated(source, free), persist)
+        if at is None or not all(met(part, at) for part in self.parts):
+            return None
+        if any(
+            sort_fault(variable.value.sort, at(variable), at.tolerance)
+            for variable in self.arrays
+            if variable not in fixed
+        ):
+            return None
+        return {x: int(at(x)) if x.value.sort == "int" else at(x) for x in self.variables}
+
+    def _scalars(self, source: Source, fixed: Point) -> Values | None:
+        point = dict(fixed)
+        free = [variable for variable in self.scalars if variable not in fixed]
+        for variable in free:
+            span = self._span(variable, Values(point))
+            whole = variable.value.sort == "int"
+            point[variable] = draw_size(source, span) if variable in self.sizes else draw_scalar(source, span, whole)
+        at = Values(point)
+        eases = _eases(source, self.scalar_parts)
+        # Drawing favours the ends of a range enough.
+        eases = {
+            link: ease or 0.5 * (len(link.variables) == 1 or link.variables <= self.sizes)
+            for link, ease in eases.items()
+        }
+        order, place = _rotated(source, free), source.pick(_POOL)
+        found = repaired(at, eases, sorted(order, key=self.sizes.__contains__), persist=False)
+        if found and all(met(part, found) for part in self.scalar_parts):
+            return found
+        numbers = {variable: number(Fraction(fixed[variable])) for variable in self.scalars if variable in fixed}
+        constraints = tuple(substitute(part, numbers) for part in self.scalar_parts)
+        pool = _pool(tuple(free), constraints, frozenset(self.sizes.intersection(free))) if free else {}
+        if not pool or not (rows := len(pool[free[0]])):
+            return None
+        return Values({**fixed, **{variable: float(pool[variable][place % rows]) for variable in free}})
+
+    def _span(self, variable: Term, at: Values) -> Span:
+        """Its bounds in terms of what is drawn already."""
+        span = Span()
+        for link in self.scalar_parts:
+            if link.value not in ((">",), (">=",)) or variable not in link.args:
+                continue
+            way, other = (1, link.args[1]) if link.args[0] is variable else (-1, link.args[0])
+            if not other.variables <= at.point.keys():
+                continue
+            with suppress(NoValue, OverflowError):
+                end, is_open = way * at(other), link.value == (">",)
+                if variable.value.sort == "int":
+                    end, is_open = float(math.floor(end) + 1 if is_open else math.ceil(end)), False
+                if way > 0 and (end, is_open) > (span.low, span.low_open) and end < math.inf:
+                    span.low, span.low_open = end, is_open
+                if way < 0 and (end, is_open) > (-span.high, span.high_open) and end < math.inf:
+                    span.high, span.high_open = 0.0 - end, is_open
+        return span
+
+
+def _eases(source: Source, parts: Sequence[Term]) -> dict[Term, float]:
+    """How much room to give each link, in one branch of each `or`."""
+    eases: dict[Term, float] = {}
+    for part in parts:
+        if part.op == "chain":
+            eases[part] = one_of(source, _EASES)
+        else:
+            eases |= _eases(source, part.args if part.op == "and" else [one_of(source, part.args)])
+    return eases
+
+
+def _rotated(source: Source, variables: list[Term]) -> list[Term]:
+    """The order in which variables give way: by default the last declared is the first."""
+    start = source.pick(max(1, len(variables)))
+    return variables[::-1][start:] + variables[::-1][:start]
+
+
+def _is_scalar(formula: Term) -> bool:
+    return not any(variable.args for variable in formula.variables)
+
+
+def _urgency(part: Term) -> tuple[int, int]:
+    """Ranges first, then equations between matrices, which rescaling tends to keep, then the other equations."""
+    if _is_scalar(part):
+        return 0, len(part.variables)
+    if part.value != ("=",):
+        return 3, 0
+    return (1, len(part.variables)) if shape(part.args[0]) else (2, -len(part.variables))
+
+
+@lru_cache(maxsize=64)
+def _pool(variables: tuple[Term, ...], constraints: tuple[Term, ...], sizes: frozenset[Term]) -> Points:
+    """Points from the scalar sampler, which is slower to start but reaches thinner regions."""
+    for most in (USUAL_SIZE, 40, LARGEST_SIZE):
+        caps = [relation(size, "<=", number(most)) for size in variables if size in sizes]
+        points = sample(variables, [*constraints, *caps], _POOL)
+        if not caps or len(points[variables[0]]):
+            break
+    return points
