@@ -1,5 +1,16 @@
 """Test an implementation against the claims of any `.bounds` file, with pytest and Hypothesis."""
 
 from bounds.testing.assertions import assert_holds, measure
+from bounds.testing.chance import assert_in_expectation, assert_with_probability
+from bounds.testing.domains import LooseBoundWarning, warn_if_loose
+from bounds.testing.strategies import points
 
-__all__ = ["assert_holds", "measure"]
+__all__ = [
+    "LooseBoundWarning",
+    "assert_holds",
+    "assert_in_expectation",
+    "assert_with_probability",
+    "measure",
+    "points",
+    "warn_if_loose",
+]

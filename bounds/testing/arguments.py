@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from bounds import api
-from numeric.arrays.evaluate import Point, Value, value
+from numeric.arrays.evaluate import OPERATIONS, Point, Value, value
 from numeric.errors import NoValue
 from symbolic.claims import Claim, Definition
 from symbolic.errors import InputError, did_you_mean
 from symbolic.terms import Term, subterms
 from symbolic.text import read_constant
 from symbolic.text.names import spelt_out
-from symbolic.text.sorts import shape_of
+from symbolic.text.sorts import SIZE_COUNTS, shape_of
 
 VECTOR_SORTS = ("vector", "distribution")
 
@@ -26,15 +26,31 @@ VECTOR_SORTS = ("vector", "distribution")
 def claim_of(claim: object) -> Claim:
     if not isinstance(claim, api.Claim):
         raise InputError(f"expected a claim from `bounds.load` for `claim`, but found {claim!r}")
+    _require_evaluable(claim._claim)
     return claim._claim
 
 
 def subject_of(subject: object) -> Claim | Definition:
     if isinstance(subject, api.Definition):
+        _require_evaluable(subject._definition)
         return subject._definition
     if isinstance(subject, api.Claim):
-        return subject._claim
+        return claim_of(subject)
     raise InputError(f"expected a claim or a definition from `bounds.load`, but found {subject!r}")
+
+
+def _roots(subject: Claim | Definition) -> tuple[Term, ...]:
+    return (*subject.hypotheses, *subject.conclusions) if isinstance(subject, Claim) else (subject.body,)
+
+
+def _require_evaluable(subject: Claim | Definition) -> None:
+    if isinstance(subject, Claim) and not subject.conclusions:
+        raise InputError(f"expected a claim with a `show`, but {subject.id} has none", subject.position)
+    for term in subterms(*_roots(subject)):
+        kind = term.value.sort if term.op == "var" else term.op
+        if kind not in (SIZE_COUNTS if term.op == "var" else (*OPERATIONS, "chain", "and", "or")):
+            message = f"expected only numbers, vectors and matrices, but found `{kind}`, which cannot be measured"
+            raise InputError(message, subject.position)
 
 
 def real(name: str, given: object, low: float = -math.inf, high: float = math.inf, *, ends: bool = True) -> float:
@@ -66,8 +82,7 @@ def by_variable(subject: Claim | Definition, values: Mapping[str, object]) -> di
         if spelt_out(name) in given:
             raise InputError(f"expected one value for `{name}`, but found two")
         given[spelt_out(name)] = item
-    roots = (*subject.hypotheses, *subject.conclusions) if isinstance(subject, Claim) else (subject.body,)
-    for term in subterms(*roots):
+    for term in subterms(*_roots(subject)):
         if term.op == "let" and spelt_out(term.value) in given:
             raise InputError(f"expected values for variables, but `{term.value}` is defined by a `let`")
     return {declared.term: given[name] for declared in subject.variables if (name := spelt_out(declared.name)) in given}

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import keyword
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,7 +18,7 @@ from numeric.arrays.operations import sort_fault
 from numeric.errors import NoValue
 from symbolic.claims import Claim, Definition, links
 from symbolic.errors import InputError
-from symbolic.terms import Term, subterms
+from symbolic.terms import Term, number, subterms
 from symbolic.text import to_text
 
 TOLERANCE = 1e-7
@@ -45,11 +47,10 @@ class Comparison:
         return Comparison(Values(point, max(allowed, _ROUNDING)), allowed, unit)
 
     def allowance(self, link: Term, *, shown: bool) -> float:
-        size = sum(map(self.values.size, link.args))
-        if self.scale is None:
-            return self.tolerance * size
-        # `scale` is in the units of what is shown, which a hypothesis need not share, so it only ever adds room there.
-        return self.tolerance * (self.scale if shown else max(self.scale, size))
+        # `scale` is in the units of what is shown. A hypothesis borrows it only against 0, which has no size.
+        if self.scale is not None and (shown or (number(0) in link.args and "=" in link.value[0])):
+            return self.tolerance * max(self.scale, 0 if shown else sum(map(self.values.size, link.args)))
+        return self.tolerance * sum(map(self.values.size, link.args))
 
     def fault(self, formula: Term, *, shown: bool = True) -> str | None:
         """The link that fails, with its sides, or the part that has no value. None if the formula holds."""
@@ -122,6 +123,7 @@ def assert_holds(
     elif fault := next(filter(None, map(comparison.fault, stated.conclusions)), None):
         message = f"{heading(stated)} fails\n{fault}"
     else:
+        steer(stated, comparison.values, "measured")
         return
     raise AssertionError(f"{message}\nTo replay:\n{replay(stated, comparison)}")
 
@@ -138,6 +140,21 @@ def measure(subject: api.Definition | api.Claim, values: Mapping[str, object] | 
     if isinstance(stated, Definition):
         return _measured(stated.term, at)
     return tuple(Measured(*(_measured(side, at) for side in link.args)) for goal in roots for link in links(goal))
+
+
+def steer(claim: Claim, at: Values, label: str) -> None:
+    """Inside a Hypothesis test, ask for more examples like this one if its slack is small."""
+    if "hypothesis" not in sys.modules:
+        return
+    from hypothesis import currently_in_test_context, target
+    from hypothesis.errors import InvalidArgument
+
+    if currently_in_test_context():
+        # A label takes one score a test, so of two points for one claim only the first steers.
+        with suppress(NoValue, InvalidArgument):
+            margin = min(map(at.margin, claim.conclusions))
+            # An exact tie, such as 0 <= 0, is a plateau from which no climb starts.
+            target(-margin if abs(margin) > _ROUNDING else -1.0, label=f"tightness of {claim.id}, {label}")
 
 
 def heading(claim: Claim) -> str:

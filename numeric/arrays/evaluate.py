@@ -16,7 +16,7 @@ from numeric.evaluate import MOST_TERMS
 from numeric.floats import Floats, as_float
 from symbolic.claims import links
 from symbolic.terms import Term
-from symbolic.text.sorts import Shape, shape_of
+from symbolic.text.sorts import FUNCTIONS, Shape, shape_of
 
 __all__ = ["Point", "Value", "Values", "margin", "shape", "value"]
 
@@ -25,6 +25,23 @@ Indices: TypeAlias = tuple[int, ...]
 
 TOLERANCE = 1e-9
 _SCALARS = Floats({})
+OPERATIONS = frozenset(
+    (
+        *FUNCTIONS.keys() - {"uniform"},
+        *operations.PLAIN,
+        "num",
+        "var",
+        "index",
+        "e",
+        "pi",
+        "div",
+        "pow",
+        "sum",
+        "vector",
+        "matrix",
+    )
+)
+_OPAQUE = ("var", "identity", "floor", "ceil", "factorial", "binomial", "entry", "vector", "matrix")
 _LINEAR = ("let", "neg", "abs", "transpose", "trace", "norm", "fro", "l1", "linf", "op", "eig", "sv")
 # What a curved function inherits of its argument's size: enough for a tolerance of 1e-9 to cover its rounding.
 _INHERITED = 1e-5
@@ -138,6 +155,11 @@ class Values:
                 return self._given(term)
             case "sum":
                 return self._sum(term, indices)
+            case "vector":
+                places = range(1, len(operations.identity(self._value(term.args[1], indices))) + 1)
+                return np.array([[self._value(term.args[0], (place, *indices))] for place in places])
+        if term.op not in OPERATIONS:
+            raise TooLarge(term, f"`{term.op}` is not evaluated in floating point")
         args = [self._value(arg, indices) for arg in term.args]
         result = self._operate(term, args, indices)
         if isinstance(result, np.ndarray):
@@ -164,6 +186,8 @@ class Values:
             case "eig" | "sv" | "op":
                 spectrum = self._spectrum(term.op == "eig", term.args[0], indices)
                 return operations.ranked(spectrum, 1 if term.op == "op" else args[1])
+            case "matrix":
+                return np.reshape(args, term.value)
             case "sqrtm":
                 return operations.root(args[0], self._allowance(term.args[0], indices))
             case "kl":
@@ -218,7 +242,7 @@ class Values:
         return found
 
     def _uncancelled(self, term: Term, own: float, indices: Indices) -> Value:
-        if term.op in ("var", "identity", "floor", "ceil", "factorial", "binomial") or not term.args:
+        if term.op in _OPAQUE or not term.args:
             return own
         if term.op in _LINEAR:
             return self._size(term.args[0], indices)

@@ -71,10 +71,10 @@ def power(x: Value, exponent: float) -> Value:
     return np.linalg.matrix_power(x if exponent >= 0 else inverse(x), abs(int(exponent)))
 
 
-def ranked(descending: Value, place: float) -> float:
-    if not (1 <= place <= len(descending) and place == int(place)):
-        raise Outside(f"a place that is not an integer from 1 to {len(descending)}")
-    return float(descending[int(place) - 1])
+def ranked(items: Value, place: float) -> float:
+    if not (1 <= place <= len(items) and place == int(place)):
+        raise Outside(f"a place that is not an integer from 1 to {len(items)}")
+    return float(items[int(place) - 1])
 
 
 def divergence(p: Value, q: Value, tolerance: float) -> float:
@@ -84,6 +84,10 @@ def divergence(p: Value, q: Value, tolerance: float) -> float:
     if q.min() <= 0:
         raise Outside("`kl` where q is 0 and p is not")
     return max(0.0, float(p @ (np.log(p) - np.log(q))))
+
+
+def entry(x: Value, row: float, column: float = 1) -> float:
+    return ranked(x[:, int(ranked(range(x.shape[1]), column))], row)
 
 
 def identity(size: float) -> Value:
@@ -108,6 +112,7 @@ PLAIN: dict[str, Callable[..., Value]] = {
     "mul": product,
     "identity": identity,
     "inverse": inverse,
+    "entry": entry,
     "transpose": lambda x: x.T,
     "outer": lambda x, y: x @ y.T,
     "inner": lambda x, y: float(np.vdot(x, y)),

@@ -180,4 +180,4 @@ def _stretch(link: Term, variable: Term, path: Path, ease: float, at: Values) ->
             good, above, below = middle, value, below * (1 - value / above if value < above else 0.5)
         else:
             bad, below, above = middle, value, above * (1 - value / below if value > below > -math.inf else 0.5)
-    return math.exp(good) * (1 - ease) ** -inward
+    return math.exp(good - inward * math.log1p(-ease))

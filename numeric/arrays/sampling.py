@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from numeric.arrays.draws import USUAL_SIZE, RandomSource, Source, draw_array, draw_scalar, draw_size, one_of
 from numeric.arrays.evaluate import Point, Values, shape
-from numeric.arrays.operations import Value, sort_fault
+from numeric.arrays.operations import Value
 from numeric.arrays.repair import met, repaired
 from numeric.batch import Points
 from numeric.errors import NoValue
@@ -47,6 +47,7 @@ class Sampler:
         parts = dict.fromkeys(part for formula in hypotheses for part in conjuncts(formula))
         self.parts = sorted(parts, key=_urgency)
         self.scalar_parts = [part for part in self.parts if _is_scalar(part)]
+        self.array_parts = [part for part in self.parts if not _is_scalar(part)]
 
     def sample(self, count: int, seed: int = 0, fixed: Point | None = None) -> list[dict[Term, Value]]:
         source = RandomSource(seed)
@@ -69,20 +70,24 @@ class Sampler:
             rows, columns = (int(at(size)) for size in shape(variable))
             earlier = [point[other] for other in self.arrays if other in point and shape(other) == shape(variable)]
             point[variable] = draw_array(source, variable.value.sort, rows, columns, earlier)
-        at = Values(point)
-        if len(self.parts) > len(self.scalar_parts):
-            free = [variable for variable in self.variables if variable not in fixed and variable not in self.sizes]
+        eases = _eases(source, self.array_parts)
+        return self._mend(source, point, fixed, eases, persist)
+
+    def toward(self, source: Source, point: Point, fixed: Point, aim: Term) -> dict[Term, Value] | None:
+        """A point of the same sizes that also meets `aim`, if one is within easy reach."""
+        eases = dict.fromkeys(_eases(source, self.array_parts), 0.5) | _eases(source, conjuncts(aim))
+        return self._mend(source, point, fixed, eases, persist=False)
+
+    def _mend(
+        self, source: Source, point: Point, fixed: Point, eases: dict[Term, float], persist: bool
+    ) -> dict[Term, Value] | None:
+        at: Values | None = Values(point)
+        free = [variable for variable in self.variables if variable not in fixed and variable not in self.sizes]
+        if eases:
             # The links on scalars alone are as tight as they were meant to be already.
-            eases = dict.fromkeys(_eases(source, self.scalar_parts), 0.5)
-            eases |= _eases(source, [part for part in self.parts if part not in self.scalar_parts])
-            at = repaired(at, eases, _rotated(source, free), persist)
+            kept = dict.fromkeys(_eases(source, self.scalar_parts), 0.5)
+            at = repaired(Values(point), kept | eases, _rotated(source, free), persist)
         if at is None or not all(met(part, at) for part in self.parts):
-            return None
-        if any(
-            sort_fault(variable.value.sort, at(variable), at.tolerance)
-            for variable in self.arrays
-            if variable not in fixed
-        ):
             return None
         return {x: int(at(x)) if x.value.sort == "int" else at(x) for x in self.variables}
 
