@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from bounds import api
-from numeric.arrays.evaluate import OPERATIONS, Point, Value, value
+from numeric.arrays.evaluate import Point, Value, unsupported, value
 from numeric.errors import NoValue
 from symbolic.claims import Claim, Definition
 from symbolic.errors import InputError, did_you_mean
 from symbolic.terms import Term, subterms
 from symbolic.text import read_constant
 from symbolic.text.names import spelt_out
-from symbolic.text.sorts import SIZE_COUNTS, shape_of
+from symbolic.text.sorts import shape_of
 
 VECTOR_SORTS = ("vector", "distribution")
 
@@ -46,11 +46,9 @@ def _roots(subject: Claim | Definition) -> tuple[Term, ...]:
 def _require_evaluable(subject: Claim | Definition) -> None:
     if isinstance(subject, Claim) and not subject.conclusions:
         raise InputError(f"expected a claim with a `show`, but {subject.id} has none", subject.position)
-    for term in subterms(*_roots(subject)):
-        kind = term.value.sort if term.op == "var" else term.op
-        if kind not in (SIZE_COUNTS if term.op == "var" else (*OPERATIONS, "chain", "and", "or")):
-            message = f"expected only numbers, vectors and matrices, but found `{kind}`, which cannot be measured"
-            raise InputError(message, subject.position)
+    if kind := unsupported(*_roots(subject)):
+        message = f"expected only numbers, vectors and matrices, but found `{kind}`, which cannot be measured"
+        raise InputError(message, subject.position)
 
 
 def real(name: str, given: object, low: float = -math.inf, high: float = math.inf, *, ends: bool = True) -> float:

@@ -163,7 +163,8 @@ def heading(claim: Claim) -> str:
 
 def replay(claim: Claim, comparison: Comparison) -> str:
     """Python that repeats the comparison to the last bit."""
-    entries = {name: _literal(item) for name, item in by_name(comparison.values.point).items()}
+    point = by_name(comparison.values.point)
+    entries = {declared.name: _literal(point[declared.name]) for declared in claim.variables}
     awkward = [
         name for name in entries if keyword.iskeyword(name) or name in ("tolerance", "scale") or not name.isascii()
     ]

@@ -15,32 +15,22 @@ from numeric.errors import TooLarge, Undefined
 from numeric.evaluate import MOST_TERMS
 from numeric.floats import Floats, as_float
 from symbolic.claims import links
-from symbolic.terms import Term
-from symbolic.text.sorts import FUNCTIONS, Shape, shape_of
+from symbolic.terms import Term, subterms
+from symbolic.text.sorts import Shape, shape_of
 
-__all__ = ["Point", "Value", "Values", "margin", "shape", "value"]
+__all__ = ["Point", "Value", "Values", "margin", "shape", "unsupported", "value"]
 
 Point: TypeAlias = Mapping[Term, Value]
 Indices: TypeAlias = tuple[int, ...]
 
 TOLERANCE = 1e-9
 _SCALARS = Floats({})
-OPERATIONS = frozenset(
-    (
-        *FUNCTIONS.keys() - {"uniform"},
-        *operations.PLAIN,
-        "num",
-        "var",
-        "index",
-        "e",
-        "pi",
-        "div",
-        "pow",
-        "sum",
-        "vector",
-        "matrix",
-    )
-)
+_SORTS = ("real", "int", "vector", "distribution", "symmetric", "psd", "orthogonal", "matrix", "stochastic")
+_KNOWN = {
+    *("num", "var", "index", "e", "pi", "div", "pow", "sum", "min", "max", "abs", "floor", "ceil", "sqrt", "exp"),
+    *("log", "log2", "sin", "cos", "tan", "sinh", "cosh", "tanh", "factorial", "binomial", "chain", "and", "or"),
+    *("vector", "matrix", "eig", "sv", "op", "sqrtm", "kl", *operations.PLAIN),
+}
 _OPAQUE = ("var", "identity", "floor", "ceil", "factorial", "binomial", "entry", "vector", "matrix")
 _LINEAR = ("let", "neg", "abs", "transpose", "trace", "norm", "fro", "l1", "linf", "op", "eig", "sv")
 # What a curved function inherits of its argument's size: enough for a tolerance of 1e-9 to cover its rounding.
@@ -62,6 +52,16 @@ def value(term: Term, point: Point) -> Value:
 def margin(formula: Term, point: Point) -> float:
     """See `Values.margin`."""
     return Values(point).margin(formula)
+
+
+def unsupported(*roots: Term) -> str | None:
+    """The first sort or operation in them that has no value in floats, such as a function or a quantifier."""
+    for term in subterms(*roots):
+        if term.op == "var" and term.value.sort not in _SORTS:
+            return str(term.value.sort)
+        if term.op not in _KNOWN:
+            return term.op
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -158,7 +158,7 @@ class Values:
             case "vector":
                 places = range(1, len(operations.identity(self._value(term.args[1], indices))) + 1)
                 return np.array([[self._value(term.args[0], (place, *indices))] for place in places])
-        if term.op not in OPERATIONS:
+        if term.op not in _KNOWN:
             raise TooLarge(term, f"`{term.op}` is not evaluated in floating point")
         args = [self._value(arg, indices) for arg in term.args]
         result = self._operate(term, args, indices)

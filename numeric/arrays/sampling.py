@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from numeric.arrays.draws import USUAL_SIZE, RandomSource, Source, draw_array, draw_scalar, draw_size, one_of
-from numeric.arrays.evaluate import Point, Values, shape
+from numeric.arrays.evaluate import Point, Values, shape, unsupported
 from numeric.arrays.operations import Value
 from numeric.arrays.repair import met, repaired
 from numeric.batch import Points
@@ -30,9 +30,10 @@ def sample_arrays(claim: Claim, count: int, seed: int = 0) -> list[dict[Term, Va
 
     An `int` variable has an int, and a vector is a column. A strict hypothesis holds well clear of rounding.
     """
-    return Sampler([declared.term for declared in claim.variables], claim.hypotheses, claim.conclusions).sample(
-        count, seed
-    )
+    variables = [declared.term for declared in claim.variables]
+    if unsupported(*variables, *claim.hypotheses):
+        return []
+    return Sampler(variables, claim.hypotheses, claim.conclusions).sample(count, seed)
 
 
 class Sampler:
