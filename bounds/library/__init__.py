@@ -6,3 +6,4 @@ PAPER_TITLE = "Xu, Bastani and Bastani, Robust Generalization of Quadratic Neura
 IDENTIFICATION = Path(__file__).with_name("identification.bounds")
 BANDIT_TRANSFER = Path(__file__).with_name("bandit-transfer.bounds")
 PAPER = (IDENTIFICATION, BANDIT_TRANSFER)
+ALGORITHMS = Path(__file__).with_name("algorithms.bounds")
