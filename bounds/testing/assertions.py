@@ -15,7 +15,7 @@ from bounds import api
 from bounds.testing.arguments import by_name, claim_of, merged, point_of, real, subject_of
 from numeric.arrays.evaluate import Point, Value, Values, shape
 from numeric.arrays.operations import sort_fault
-from numeric.errors import NoValue
+from numeric.errors import NoValue, TooLarge
 from symbolic.claims import Claim, Definition, links
 from symbolic.errors import InputError
 from symbolic.terms import Term, number, subterms
@@ -86,9 +86,11 @@ class Comparison:
 
     def _fails(self, link: Term, shown: bool) -> bool:
         slack = self.values.slack(link)
+        if slack == -np.inf:
+            raise TooLarge(link, "a side overflows in floating point")
         if slack == 0:
             return link.value[0] == "!=" or (link.value[0] in ("<", ">") and _is_exact(link))
-        return slack < 0 and (slack == -np.inf or _is_whole(link) or -slack > self.allowance(link, shown=shown))
+        return slack < 0 and (_is_whole(link) or -slack > self.allowance(link, shown=shown))
 
     def _describe(self, link: Term, shown: bool) -> str:
         left, right = (_printed(self.values(side)) for side in link.args)

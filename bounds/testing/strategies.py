@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from bounds.testing.assertions import steer
 from bounds.testing.domains import Domain, denial
 from numeric.arrays.draws import USUAL_SIZE
 from numeric.arrays.evaluate import Value, Values
+from numeric.errors import TooLarge, Undefined
+from symbolic.claims import Claim
 from symbolic.errors import InputError
 from symbolic.terms import apply
 
@@ -81,7 +84,21 @@ def points(claim: api.Claim, values: Mapping[str, object] | None = None, /, **na
             reject()
         if choices.pick(4) == 3:
             point = sampler.toward(choices, point, fixed, failure) or point
-        steer(stated, Values(point), "drawn")
+        at = Values(point)
+        if _is_past_floats(stated, at):
+            reject()
+        steer(stated, at, "drawn")
         return by_name(point)
 
     return claim_points()
+
+
+def _is_past_floats(claim: Claim, at: Values) -> bool:
+    """A true claim can seem to fail where a term overflows. Where it is merely undefined, that is a finding."""
+    try:
+        with suppress(Undefined):
+            for formula in (*claim.hypotheses, *claim.conclusions):
+                at.margin(formula)
+    except TooLarge:
+        return True
+    return at.strained

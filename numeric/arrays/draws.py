@@ -18,7 +18,7 @@ from numeric.region import Span
 USUAL_SIZE = 6
 _LARGEST_DRAWN = 32
 _EXPONENTS = (0, 0, 0, 0, 0, -1, -1, -1, 1, 1, -2, 2, -3, 3, -4, 4, -6, 6)
-_MODERATE = 12  # How many of those exponents stay within two decades.
+_SMALL, _MODERATE = 7, 12  # How many of those exponents stay within one decade, and two.
 _STYLES = (*("plain",) * 6, "diagonal", "diagonal", "low rank", "low rank", "repeated", "near", "near", "graded")
 T = TypeVar("T")
 
@@ -61,10 +61,10 @@ def draw_size(source: Source, span: Span) -> int:
     return sizes[step] if step < len(sizes) else sizes[(step - len(sizes) + 1) % len(sizes)]
 
 
-def draw_scalar(source: Source, span: Span, whole: bool) -> float:
+def draw_scalar(source: Source, span: Span, whole: bool, small: bool) -> float:
     """A closed end or 0, a short decimal of any magnitude, or a point at such a distance from an end."""
     kind, digit = source.pick(12), source.pick(9)
-    exponent = one_of(source, _EXPONENTS if source.wide else _EXPONENTS[:_MODERATE])
+    exponent = one_of(source, _EXPONENTS[:_SMALL] if small else _EXPONENTS if source.wide else _EXPONENTS[:_MODERATE])
     negative, decimals = source.pick(2), source.pick(100)
     size = float(f"{1 + digit}.{decimals * (kind > 4):02}e{abs(exponent) if whole else exponent}")
     low, high = span.low, span.high

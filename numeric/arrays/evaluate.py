@@ -83,6 +83,7 @@ class Values:
         self._sizes: dict[tuple[Term, Indices], float] = {}
         self._spectra: dict[tuple[bool, Term, Indices], Value] = {}
         self._terms_left = MOST_TERMS
+        self.strained = False  # Whether something that it computed overflowed or underflowed.
 
     def __call__(self, term: Term) -> Value:
         if (known := self._values.get((term, ()))) is not None:
@@ -169,6 +170,8 @@ class Values:
             if term.op in _REASONS and all(map(math.isfinite, args)):
                 raise Outside(_REASONS[term.op])
             raise TooLarge(term, "it overflows")
+        elif math.isinf(result) or (abs(result) < 1e-300 and term.op in ("exp", "pow") and args[0] != 0):
+            self.strained = True
         return result
 
     def _given(self, variable: Term) -> Value:

@@ -45,6 +45,8 @@ class Sampler:
         self.scalars = [variable for variable in variables if not variable.args]
         shaped = (term for term in subterms(*self.arrays, *hypotheses, *others) if term.op in ("var", "identity"))
         self.sizes = {size for term in shaped for size in shape(term) if size.op == "var"}
+        sums = (term for term in subterms(*hypotheses, *others) if term.op == "sum")
+        self.counted = {variable for term in sums for end in term.args[1:] for variable in end.variables}
         parts = dict.fromkeys(part for formula in hypotheses for part in conjuncts(formula))
         self.parts = sorted(parts, key=_urgency)
         self.scalar_parts = [part for part in self.parts if _is_scalar(part)]
@@ -97,8 +99,10 @@ class Sampler:
         free = [variable for variable in self.scalars if variable not in fixed]
         for variable in free:
             span = self._span(variable, Values(point))
-            whole = variable.value.sort == "int"
-            point[variable] = draw_size(source, span) if variable in self.sizes else draw_scalar(source, span, whole)
+            whole, small = variable.value.sort == "int", variable in self.counted
+            point[variable] = (
+                draw_size(source, span) if variable in self.sizes else draw_scalar(source, span, whole, small)
+            )
         at = Values(point)
         eases = _eases(source, self.scalar_parts)
         # Drawing favours the ends of a range enough.

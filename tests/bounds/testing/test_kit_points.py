@@ -44,6 +44,14 @@ def test_true_claims_pass(name):
     QUICK(given(points(CLAIMS[name]))(lambda point: assert_holds(CLAIMS[name], point)))()
 
 
+def test_points_stay_within_floating_point(tmp_path):
+    (tmp_path / "f.bounds").write_text("var x : real\nclaim c\n  show log(exp(x)) <= abs(x)\n")
+    claim = bounds.load(tmp_path / "f.bounds")["c"]
+    settings(QUICK, max_examples=100)(given(points(claim))(lambda point: assert_holds(claim, point)))()
+    with pytest.raises(AssertionError, match="overflows"):
+        assert_holds(claim, x=1000)
+
+
 def test_entries_shrink():
     point = find(points(CLAIMS["norm-chain"]), lambda point: point["x"].any(), settings=QUICK)
     assert (point["d"], point["x"].tolist()) == (1, [1])
