@@ -9,7 +9,7 @@ import numpy as np
 from numeric.arrays.draws import nearest
 from numeric.arrays.evaluate import Point, Values
 from numeric.arrays.operations import Value, magnitude, product
-from symbolic.terms import Term, apply, number
+from symbolic.terms import Term, apply, number, subterms
 
 _RANK = 1e-12
 
@@ -28,6 +28,16 @@ def exact_solutions(link: Term, at: Values, free: Set[Term]) -> Iterator[Point]:
             yield from _eigenvectors(left.args[:-1], x, right, at, free)
         if not right.variables or (right.op == "mul" and number(0) in right.args):
             yield from _complementary(left.args[0] if left.op in ("trace", "fro", "op") else left, at, free)
+
+
+def extremal_vectors(link: Term, at: Values, free: Set[Term]) -> Iterator[Point]:
+    """A link such as `inner(x, M*x) >= eig(M, 1)` may hold only where `x` is a unit eigenvector."""
+    parts = [term for term in subterms(link) if not term.loose]
+    for eigenvalue in (term for term in parts if term.op == "eig"):
+        matrix = eigenvalue.args[0]
+        for x in (x for x in parts if x in free and x.value.sort == "vector" and apply("mul", matrix, x) in parts):
+            for changes in _eigenvectors((matrix,), x, apply("mul", eigenvalue, x), at, free):
+                yield {x: changes[x] / (magnitude(changes[x]) or 1)}
 
 
 def _leading(x: Value) -> Value:

@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from numeric.arrays.draws import nearest
-from numeric.arrays.equations import exact_solutions
+from numeric.arrays.equations import exact_solutions, extremal_vectors
 from numeric.arrays.evaluate import Point, Values, shape
 from numeric.arrays.least_squares import least_squares
 from numeric.arrays.operations import Value, magnitude
@@ -76,6 +76,8 @@ def _changes(link: Term, ease: float, at: Values, free: Sequence[Term]) -> Itera
             yield from exact_solutions(link, at, set(movable))
     if shape(link.args[0]):
         return
+    with suppress(NoValue):
+        yield from extremal_vectors(link, at, set(movable))
     ease = 0 if link.value == ("=",) else ease or 1e-3 * (link.value != (">=",))
     for variable in movable:
         for solution in () if variable.args else solutions(*link.args, variable):

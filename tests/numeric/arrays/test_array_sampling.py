@@ -54,6 +54,7 @@ def test_every_bundled_claim(claim):
         "A*B = B*A and fro(A - B) >= 1",
         "trace(S) = 1 and eig(S, d) >= 1/(4*d)",
         "det(M) = 1",
+        "norm(x) <= 1 and inner(x, S*x) >= eig(S, 1)",
         "transpose(P)*p = p",
         "kl(p, q) <= 1/1000 and p != q",
         "op(A - B) <= (eig(A, 1) - eig(A, 2))/4 and A*x = eig(A, 1)*x and norm(x) = 1",
