@@ -1,0 +1,125 @@
+"""Points of fixed sizes as functions of free numbers. Rational numbers give a point whose equations hold exactly."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from numeric.arrays.evaluate import shape
+from numeric.stacks import Stack
+from proofs_checks.refute.matrices.equations import is_isometry, is_projector, met, offset
+from proofs_checks.refute.matrices.fields import Field, frame
+from symbolic.terms import Term
+
+
+class Plan(NamedTuple):
+    """Each equation is met by moving whichever of its variables is last in `order`.
+
+    A matrix's form is `entries`, `gram` (B B^T), `spectral` (U diag(s) V^T) or `squares` (the same, with s^2).
+    """
+
+    order: tuple[Term, ...]
+    forms: tuple[str, ...]
+    equations: tuple[Term, ...] = ()
+    commuting: bool = False  # Whether spectral forms of one size share their axes.
+    branch: int = 0
+
+
+class Block(NamedTuple):
+    """Some of the free numbers, as an array. Its kind is its variable's sort, `spectrum` or `axes`."""
+
+    kind: str
+    rows: int
+    columns: int
+    places: slice
+
+    def of(self, numbers: Stack) -> Stack:
+        return numbers[:, self.places].reshape(len(numbers), self.rows, self.columns)
+
+
+class Chart:
+    def __init__(self, plan: Plan, sizes: Mapping[Term, int]) -> None:
+        self.plan, self.sizes = plan, sizes
+        self.blocks: list[Block] = []
+        self.dimension = 0
+        self.forms = dict(zip(plan.order, plan.forms, strict=True))
+        self._shared: dict[int, Block] = {}
+        self.equations: dict[Term, list[Term]] = {x: [] for x in plan.order}
+        for x in (x for x in plan.order if x.value.sort in ("matrix", "symmetric", "psd")):
+            if is_isometry(x, plan.equations):
+                self.forms[x] = "isometry"
+            elif is_projector(x, plan.equations):
+                self.forms[x] = "projector"
+        for link in plan.equations:
+            movable = [x for x in plan.order if x in link.variables and self.forms[x] not in ("isometry", "projector")]
+            if movable:
+                self.equations[movable[-1]].append(link)
+        self.parts = {x: self._blocks(x) for x in plan.order}
+
+    def point(self, numbers: Stack, field: Field) -> Any:
+        """What evaluates terms at the points with these rows of numbers."""
+        frames = {b.places.start: frame(b.of(numbers), field) for b in self.blocks if b.kind == "axes"}
+        points = {size: field.numbers([[[count]]]) for size, count in self.sizes.items()}
+        for x, (block, *axes) in self.parts.items():
+            value = frames.get(block.places.start, block.of(numbers))
+            points[x] = _built(x.value.sort, self.forms[x], value, [frames[b.places.start] for b in axes], field)
+        at = field.at(points)
+        for place, x in enumerate(self.plan.order):
+            rest = offset(x, self.plan.equations) if self.forms[x] in ("spectral", "squares") else None
+            if rest and rest.variables.isdisjoint(y for y in self.plan.order[place:] if y.args and _is_wide(y)):
+                at = at.moved(x, at(x) - at(rest))
+            if self.equations[x]:
+                at = at.moved(x, met(x, self.equations[x], at, field, self.plan.branch))
+        return at
+
+    def shape(self, x: Term) -> list[int]:
+        return [self.sizes[size] if size.op == "var" else int(size.value) for size in shape(x)] or [1, 1]
+
+    def _blocks(self, x: Term) -> Sequence[Block]:
+        (rows, columns), sort, form = self.shape(x), x.value.sort, self.forms[x]
+        if sort == "orthogonal":
+            return [self._block("axes", rows, rows)]
+        if form in ("entries", "gram"):
+            return [self._block("matrix" if form == "gram" else sort, rows, columns)]
+        is_symmetric = sort != "matrix" or form == "projector"
+        spectrum = self._block("spectrum", min(rows, columns), 1)
+        return [spectrum, *(self._axes(size) for size in ([rows] if is_symmetric else [rows, columns]))]
+
+    def _axes(self, size: int) -> Block:
+        if not self.plan.commuting or size not in self._shared:
+            self._shared[size] = self._block("axes", size, size)
+        return self._shared[size]
+
+    def _block(self, kind: str, rows: int, columns: int) -> Block:
+        self.blocks.append(Block(kind, rows, columns, slice(self.dimension, self.dimension + rows * columns)))
+        self.dimension += rows * columns
+        return self.blocks[-1]
+
+
+def _is_wide(x: Term) -> bool:
+    return x.value.sort not in ("vector", "distribution")
+
+
+def _built(sort: str, form: str, x: Stack, axes: list[Stack], field: Field) -> Stack:
+    one = field.numbers([1])
+    if axes:
+        if form in ("projector", "isometry"):
+            x = np.where(x > 0, one, 0 * one if form == "projector" else one if sort == "psd" else -one)
+        x = x * x if form == "squares" else np.abs(x) if sort == "psd" else x
+        rank = x.shape[1]
+        return (axes[0][:, :, :rank] * x.mT) @ axes[-1][:, :, :rank].mT
+    if form == "gram":
+        return x @ x.mT
+    match sort:
+        case "int":
+            return (x + one / 2) // 1 * one
+        case "symmetric" | "psd":
+            return np.where(np.tri(x.shape[1], dtype=bool), x.mT, x)
+        case "distribution" | "stochastic":
+            axis = 2 if sort == "stochastic" else 1
+            x = np.abs(x)
+            x = np.where(x.sum(axis=axis, keepdims=True) == 0, one, x)
+            return x / x.sum(axis=axis, keepdims=True)
+    return x
