@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 import numpy as np
 
 from numeric.arrays.draws import nearest
-from numeric.arrays.evaluate import Point, Values
+from numeric.arrays.evaluate import Point, Values, shape
 from numeric.arrays.operations import Value, magnitude, product
 from symbolic.terms import Term, apply, number, subterms
 
@@ -15,9 +15,9 @@ _RANK = 1e-12
 
 
 def exact_solutions(link: Term, at: Values, free: Set[Term]) -> Iterator[Point]:
+    for left, right in (link.args, link.args[::-1]) if shape(link.args[0]) else ():
+        yield from _isolated(left, at(right), at, free - right.variables)
     for left, right in (link.args, link.args[::-1]):
-        if left in free and left.args and left not in right.variables:
-            yield {left: nearest(left.value.sort, at(right))}
         for x in (x for x in left.args if x in free and x.args):
             if right.op == "identity" and left.op == "mul" and set(left.args) == {x, apply("transpose", x)}:
                 yield {x: nearest("orthogonal", at(x))}
@@ -38,6 +38,22 @@ def extremal_vectors(link: Term, at: Values, free: Set[Term]) -> Iterator[Point]
         for x in (x for x in parts if x in free and x.value.sort == "vector" and apply("mul", matrix, x) in parts):
             for changes in _eigenvectors((matrix,), x, apply("mul", eigenvalue, x), at, free):
                 yield {x: changes[x] / (magnitude(changes[x]) or 1)}
+
+
+def _isolated(term: Term, target: Value, at: Values, free: Set[Term]) -> Iterator[Point]:
+    """Solve `term = target` for an array that occurs once, by undoing sums and scalar factors."""
+    if term in free:
+        yield {term: nearest(term.value.sort, target)}
+    elif term.op in ("neg", "transpose"):
+        yield from _isolated(term.args[0], -target if term.op == "neg" else target.T, at, free)
+    elif term.op in ("add", "mul"):
+        for place, part in enumerate(term.args):
+            others = term.args[:place] + term.args[place + 1 :]
+            lone = free - {x for other in others for x in other.variables}
+            if term.op == "add":
+                yield from _isolated(part, target - sum(map(at, others)), at, lone)
+            elif not any(map(shape, others)) and (factor := product(*map(at, others))):
+                yield from _isolated(part, target / factor, at, lone)
 
 
 def _leading(x: Value) -> Value:
