@@ -59,12 +59,13 @@ def quantified(variables: tuple[Variable, ...], formula: Term, condition: Term |
     formula = apply("implies", condition, formula) if condition else formula
     for declared in reversed(variables):
         term, low, high = declared.term, declared.low, declared.high
+        name = declared.name.partition("#")[0]  # The rest only keeps a placeholder apart from other variables.
         if declared.sort == "int" and low and high and not declared.low_open and not declared.high_open:
-            formula = Term("all", (bind(formula, term), low, high), declared.name)
+            formula = Term("all", (bind(formula, term), low, high), name)
             continue
         for limit in reversed(declared.limits):
             formula = apply("implies", limit, formula)
-        formula = Term("for", (bind(formula, term), type_of(term)), declared.name)
+        formula = Term("for", (bind(formula, term), type_of(term)), name)
     return formula
 
 
@@ -100,11 +101,13 @@ class Use:
 
 @dataclass(frozen=True)
 class Definition:
-    """A `let`, with the variables that it speaks of. `term` is a use of it."""
+    """A `let`, with the variables that it speaks of. `term` is a use of it, at `parameters` if it has any."""
 
     term: Term
     variables: tuple[Variable, ...]
     position: Position
+    parameters: tuple[Term, ...] = ()
+    labels: tuple[tuple[str, str], ...] = ()
 
     @property
     def name(self) -> str:
@@ -130,6 +133,7 @@ class Claim:
     position: Position
     steps: tuple[Statement | Use, ...] = ()
     is_fact: bool = False
+    labels: tuple[tuple[str, str], ...] = ()  # Names, each with the LaTeX that it is printed as.
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:
@@ -155,10 +159,13 @@ class Document:
     file: str
     definitions: tuple[Definition, ...]
     claims: tuple[Claim, ...]
+    templates: tuple[str, ...] = ()  # The file-level `let`s that have a meaning only where they are used.
 
 
 def links(formula: Term) -> list[Term]:
-    """Every two-sided relation in a formula, from left to right."""
-    if formula.op != "chain":
+    """Every two-sided relation in a formula, from left to right. A `for`, a `not` or a predicate counts as one."""
+    if formula.op in ("and", "or"):
         return [link for part in formula.args for link in links(part)]
+    if formula.op != "chain":
+        return [formula]
     return [relation(*step) for step in zip(formula.args, formula.value, formula.args[1:], strict=False)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from lark import Lark, Token, UnexpectedToken
@@ -27,20 +28,36 @@ class Tree:
 
 Node: TypeAlias = Tree | Token
 
-# Formulas and terms share their brackets, so one ladder parses both and `scope` tells them apart.
+# Formulas and terms share their brackets, so one ladder parses both and `expressions` tells them apart.
+# The parser shifts wherever it can, so the body of a `for` runs as far right as it can.
 _GRAMMAR = """
-?statement: VAR names COLON sort [range]   -> var
-          | LET NAME EQUAL formula         -> let
-          | CLAIM ID [STRING]              -> claim
-          | ASSUME formula                 -> assume
-          | SHOW formula                   -> show
-names: NAME (COMMA NAME)*
+?statement: VAR declaration                              -> var
+          | OBTAIN declarations                          -> obtain
+          | LET NAME [parameters] [STRING] EQUAL formula -> let
+          | (CLAIM | FACT) ID [STRING]                   -> claim
+          | IMPORT STRING                                -> import
+          | ASSUME formula                               -> assume
+          | SHOW formula                                 -> show
+          | HAVE ID COLON formula                        -> have
+          | USE ID [values] [FOR declarations] [WITH formula] -> use
+parameters: OPEN NAME (COMMA NAME)* CLOSE
+values: OPEN (value (COMMA value)*)? CLOSE
+value: NAME [parameters] EQUAL formula
+
+declarations: declaration (COMMA declaration)*
+declaration: heads COLON sort [range]  -> typed
+           | heads IN sum [DOTS sum]   -> member
+heads: head (COMMA head)*
+head: NAME [OPEN declarations CLOSE] [STRING]
 sort: NAME (OPEN_SQUARE sum (COMMA sum)* CLOSE_SQUARE)?
 range: ORDER sum
      | IN (OPEN | OPEN_SQUARE) sum COMMA sum (CLOSE | CLOSE_SQUARE)
 
 ?formula: conjunction (OR conjunction)*
-?conjunction: chain (AND chain)*
+?conjunction: clause (AND clause)*
+?clause: chain
+       | NOT clause                                      -> not
+       | FOR declarations [WITH formula] COLON formula   -> for
 ?chain: sum ((ORDER | EQUAL | UNEQUAL) sum)*
 ?sum: product (SIGN product)*
 ?product: signed (TIMES signed)*
@@ -48,19 +65,24 @@ range: ORDER sum
 ?power: atom (POWER signed)?
 ?atom: NUMBER
      | NAME
-     | NAME OPEN formula (COMMA formula)* CLOSE  -> call
-     | OPEN formula CLOSE                        -> group
+     | NAME OPEN argument (COMMA argument)* CLOSE        -> call
+     | OPEN formula CLOSE                                -> group
+     | OPEN_SQUARE sum (COMMA sum)* CLOSE_SQUARE         -> list
+     | atom OPEN_SQUARE sum (COMMA sum)* CLOSE_SQUARE    -> entry
+?argument: formula
+         | NAME TILDE sum                                -> drawing
 
-%declare VAR LET CLAIM ASSUME SHOW IN AND OR NAME NUMBER ID STRING SIGN TIMES POWER ORDER EQUAL UNEQUAL
-%declare OPEN CLOSE OPEN_SQUARE CLOSE_SQUARE COMMA COLON
+%declare VAR LET CLAIM FACT IMPORT ASSUME SHOW HAVE USE OBTAIN IN AND OR NOT FOR WITH NAME NUMBER ID STRING
+%declare SIGN TIMES POWER ORDER EQUAL UNEQUAL OPEN CLOSE OPEN_SQUARE CLOSE_SQUARE COMMA COLON DOTS TILDE
 """
 
-_STATEMENTS = ("var", "let", "claim", "assume", "show")
-_KEYWORDS = (*_STATEMENTS, "in", "and", "or")
+_STATEMENTS = ("var", "let", "claim", "fact", "import", "assume", "show", "have", "use", "obtain")
+_KEYWORDS = (*_STATEMENTS, "in", "and", "or", "for", "with")
+_AFTER = {"for": ("NAME",), "not": ("NAME", "NUMBER", "SIGN", *OPENERS)}
 _DESCRIPTIONS = {
     **{word.upper(): f"`{word}`" for word in _STATEMENTS},
     "ID": "an id of letters, digits, `_`, `-` and `.`",
-    "STRING": "a title in double quotes",
+    "STRING": "a text in double quotes",
     "NAME": "a name",
     "TIMES": "an operator",
     "IN": "a range such as `> 0` or `in (0, 1]`",
@@ -68,6 +90,8 @@ _DESCRIPTIONS = {
     "OPEN": "`(`",
     "OPEN_SQUARE": "`[`",
     "COMMA": "`,`",
+    "FOR": "`for`",
+    "WITH": "`with`",
     "COLON": "`:`",
     "CLOSE": "`)`",
     "CLOSE_SQUARE": "`]`",
@@ -90,6 +114,15 @@ def _lark() -> Any:
     return Lark(_GRAMMAR, parser="lalr", lexer=_FedByHand, tree_class=Tree, start=["statement", "formula"])
 
 
+def _with_prefixes(source: Source, tokens: list[Token]) -> list[Token]:
+    """`for` and `not` stand where a name can. They are keywords before an operand, unless the text declares them."""
+    marked = list(tokens)
+    for place, (token, following) in enumerate(pairwise(tokens)):
+        if token.type == "NAME" and following.type in _AFTER.get(token, ()) and token not in source.claimed_words:
+            marked[place] = token.update(type=token.upper())
+    return marked
+
+
 def _in_context(token: Token, parser: Any) -> Token:
     """A word is a keyword only where no name can stand, so that any name may be declared."""
     is_keyword = token.type == "NAME" and token in _KEYWORDS and "NAME" not in parser.choices()
@@ -99,6 +132,7 @@ def _in_context(token: Token, parser: Any) -> Token:
 def parse(source: Source, tokens: list[Token], start: str) -> Any:
     """The tree of a `statement` or a `formula`. Every token is consumed, or the input is refused."""
     parser = _lark().parse_interactive("", start=start)
+    tokens = _with_prefixes(source, tokens)
     last = tokens[-1] if tokens else Token("$END", "", end_line=1, end_column=1)
     end = Token("$END", "", line=last.end_line, column=last.end_column)
     brackets: list[Token] = []
@@ -123,6 +157,14 @@ def first_token(node: Node) -> Token:
     while isinstance(node, Tree):
         node = node.children[0]
     return node
+
+
+def descendants(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, Tree):
+            pending.extend(child for child in reversed(node.children) if child is not None)
 
 
 def _follows_thousands_comma(tokens: list[Token], place: int) -> bool:
@@ -158,6 +200,8 @@ def _describe(acceptable: Collection[str]) -> str:
         return "a number, a name or `(`"
     # After a name a bracket could start a call or a size, which is seldom what is missing.
     hidden = {"EQUAL", "OPEN", "OPEN_SQUARE"} if "TIMES" in acceptable or "IN" in acceptable else set()
+    if "STRING" in acceptable and ("COLON" in acceptable or "EQUAL" in acceptable):
+        hidden |= {"STRING", "IN", "OPEN"}
     *others, last = [words for terminal, words in _DESCRIPTIONS.items() if terminal in set(acceptable) - hidden]
     return f"{', '.join(others)} or {last}" if others else last
 
@@ -166,6 +210,10 @@ def _advice(before: list[Token], token: Token, acceptable: Collection[str]) -> s
     if not before:
         return did_you_mean(token, _STATEMENTS) if "VAR" in acceptable else ""
     previous = before[-1]
+    if token.type in ("FOR", "NOT"):
+        return f"; `{token}` starts a formula, which follows `and`, `or`, `:` or a bracket"
+    if token.type == "COMMA" and ["in", "("] in (before[-3:-1], before[-4:-2]):
+        return "; give the type too, as in `x : real in (0, 1)`"
     if "TIMES" in acceptable and token.type in ("NAME", "NUMBER", "OPEN"):
         if previous in FUNCTIONS:
             return f"; a function needs brackets, as in `{previous}(x)`"
@@ -175,8 +223,6 @@ def _advice(before: list[Token], token: Token, acceptable: Collection[str]) -> s
         return f"; did you mean `{left}*{'(...)' if token.type == 'OPEN' else token[:40]}`?"
     if previous.type == "EQUAL" and token in ("<", ">"):
         return f"; did you mean `{token}=`?"
-    if token.type == "OPEN_SQUARE" and "NUMBER" in acceptable:
-        return "; group with round brackets"
     if token.type == "$END" and "NUMBER" in acceptable and len(before) > 1:
         return f"; to continue on the next line, start that line with `{previous}`"
     return ""

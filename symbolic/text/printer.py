@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, count
 
 from symbolic.claims import Claim, Variable
 from symbolic.errors import InputError
-from symbolic.terms import BINDERS, Term, subterms
+from symbolic.terms import BINDERS, Term, subterms, type_of
+from symbolic.text.forms import called, range_of
 from symbolic.text.limits import MAX_DIGITS
-from symbolic.text.names import CLAIM_ID, NAME, spelt_out
+from symbolic.text.names import CLAIM_ID, NAME, mentions, spelt_out, written_name
+from symbolic.text.proofs import FALSE
+from symbolic.text.scope import BUILT_IN
 
 # How tightly each form binds. A leading minus covers a whole product.
-_OR, _AND, _CHAIN, _SUM, _NEGATION, _QUOTIENT, _PRODUCT, _POWER, _ATOM = range(9)
+_FOR, _OR, _AND, _NOT, _CHAIN, _SUM, _NEGATION, _QUOTIENT, _PRODUCT, _POWER, _ATOM = range(11)
 _MOST_ZEROS = 15
 
 
@@ -24,9 +27,13 @@ def to_text(term: Term) -> str:
 
 
 def claim_to_text(claim: Claim) -> str:
-    """A file that holds the claim and the declarations that it needs."""
-    roots = (*(declared.term for declared in claim.variables), *claim.hypotheses, *claim.conclusions)
-    _require_distinct_names(roots)
+    """A file that holds the claim and the declarations that it needs, but no proof."""
+    roots = (
+        *(part for declared in claim.variables for part in _parts(declared)),
+        *claim.hypotheses,
+        *claim.conclusions,
+    )
+    _require_distinct_names(claim, roots)
     printer = _Printer(_declared_names(*roots))
     lines: list[str] = []
     defined: set[Term] = set()
@@ -39,32 +46,127 @@ def claim_to_text(claim: Claim) -> str:
             lines.append(f"let {term.value} = {printer.text(term.args[0])}")
 
     for declared in claim.variables:
-        define(declared.term, *declared.limits)
-        lines.append(printer.declaration(declared))
+        define(*_parts(declared))
+        lines.append(f"var {printer.declaration(declared)}")
     define(*roots)
     name = "-".join(CLAIM_ID.findall(claim.id)) or "claim"
     title = "".join(char if char.isprintable() else " " for char in claim.title).replace('"', "'")
-    lines.append(f'claim {name} "{title}"' if title else f"claim {name}")
+    lines.append(f"{'fact' if claim.is_fact else 'claim'} {name}" + (f' "{title}"' if title else ""))
     lines += [f"  assume {printer.text(assumption.formula)}" for assumption in claim.assumptions]
-    lines += [f"  show {printer.text(goal.formula)}" for goal in claim.goals]
+    taken = {*(line for line in lines if line.startswith("  ")), *_declared_names(*roots)}
+    existence = printer.existence(claim.conclusions[0], taken) if len(claim.goals) == 1 else None
+    lines += existence or [f"  show {printer.text(goal.formula)}" for goal in claim.goals]
     return "\n".join(lines) + "\n"
+
+
+def _parts(declared: Variable) -> list[Term]:
+    """The terms that its declaration shows."""
+    return [declared.term, *(end for each in (*declared.parameters, declared) for end in (each.low, each.high) if end)]
 
 
 class _Printer:
     def __init__(self, declared_names: set[str]) -> None:
         self._declared_names = declared_names
 
-    def declaration(self, declared: Variable) -> str:
-        sizes = f"[{', '.join(map(self.text, declared.term.args))}]" if declared.term.args else ""
-        span = ""
-        if declared.low and declared.high:
-            opener, closer = "(" if declared.low_open else "[", ")" if declared.high_open else "]"
-            span = f" in {opener}{self.text(declared.low)}, {self.text(declared.high)}{closer}"
-        elif declared.limits:
-            span = f" {declared.limits[0].value[0]} {self.text(declared.limits[0].args[1])}"
-        return f"var {declared.name} : {declared.sort}{sizes}{span}"
+    def declaration(self, declared: Variable, is_parameter: bool = False) -> str:
+        name, type_ = written_name(declared.term), type_of(declared.term)
+        for _ in declared.parameters:
+            type_ = type_.args[1]
+        if declared.parameters:
+            name += f"({', '.join(self.declaration(parameter, True) for parameter in declared.parameters)})"
+        low, high = (end and self.text(end) for end in (declared.low, declared.high))
+        if is_parameter and declared.sort == "int" and low and high and not (declared.low_open or declared.high_open):
+            return f"{name} in {low}..{high}"
+        return f"{name} {self._type(type_)}{_span(low, high, declared.low_open, declared.high_open)}"
 
-    def text(self, term: Term, least: int = _OR, indices: tuple[str, ...] = ()) -> str:
+    def existence(self, goal: Term, taken: set[str]) -> list[str] | None:
+        """The `obtain` and `show` lines that say the same, if there are any."""
+        if goal.op != "not" or goal.args[0].op not in ("for", "all"):
+            return None
+        declarations, names, body = self._quantifiers(goal.args[0], (), keep_condition=True)
+        keys = set(map(spelt_out, names))
+        words = {spelt_out(word) for text in taken for word in NAME.findall(text)}
+        if body.op != "implies" or body.args[1] is not FALSE or len(keys) < len(names) or keys & words:
+            return None
+        return [*(f"  obtain {text}" for text in declarations), f"  show {self.text(body.args[0], _FOR, names)}"]
+
+    def _type(self, type_: Term) -> str:
+        if type_.value == "outcome":
+            return f"in {self.text(type_.args[0])}"
+        if type_.value == "function":
+            return f": ({' -> '.join(self._type(part).removeprefix(': ') for part in type_.args)})"
+        return f": {type_.value}" + (f"[{', '.join(map(self.text, type_.args))}]" if type_.args else "")
+
+    def _quantifiers(
+        self, term: Term, indices: tuple[str, ...], keep_condition: bool = False
+    ) -> tuple[list[str], tuple[str, ...], Term]:
+        """The declarations of a run of `for`s, the indices under them, and what stands there."""
+        groups: list[tuple[list[str], str]] = []
+        while term.op in ("for", "all"):
+            inside = (_index_name(term, indices), *indices)
+            if term.op == "all":
+                domain = f"in {self.text(term.args[1], _SUM, indices)}..{self.text(term.args[2], _SUM, indices)}"
+                term = term.args[0]
+            else:
+                span = range_of(term, FALSE if keep_condition else None)
+                low, high = (end and self.text(end, _SUM, inside) for end in (span.low, span.high))
+                domain, term = self._type(term.args[1]) + _span(low, high, span.low_open, span.high_open), span.body
+            words = set(map(spelt_out, (inside[0], *NAME.findall(domain))))
+            if groups and groups[-1][1] == domain and words.isdisjoint(map(spelt_out, groups[-1][0])):
+                groups[-1][0].append(inside[0])
+            else:
+                groups.append(([inside[0]], domain))
+            indices = inside
+        return [f"{', '.join(names)} {domain}" for names, domain in groups], indices, term
+
+    def _for(self, term: Term, indices: tuple[str, ...]) -> str:
+        declarations, inside, body = self._quantifiers(term, indices)
+        names = inside[: len(inside) - len(indices)]
+        # One `for` cannot declare a name twice.
+        text = "for " + (", " if len(set(map(spelt_out, names))) == len(names) else ": for ").join(declarations)
+        if body.op == "implies":
+            text, body = f"{text} with {self.text(body.args[0], _OR, inside)}", body.args[1]
+        return f"{text}: {self.text(body, _FOR, inside)}"
+
+    def _beyond_scalars(self, term: Term, indices: tuple[str, ...]) -> tuple[str, int] | None:
+        args = term.args
+
+        def listed(terms: Iterable[Term]) -> str:
+            return ", ".join(self.text(part, _OR, indices) for part in terms)
+
+        match term.op:
+            case "for" | "all":
+                return self._for(term, indices), _FOR
+            case "not":
+                return f"not {self.text(args[0], _ATOM, indices)}", _NOT
+            case "implies":
+                return f"{self.text(args[0], _OR, indices)} implies {self.text(args[1], _FOR, indices)}", _FOR
+            case "is":
+                return f"{self.text(args[0], _SUM, indices)} is {term.value}", _CHAIN
+            case "type":
+                return self._type(term).removeprefix(": "), _ATOM
+            case "provided" | "drawn":
+                return self._form(args[0], indices)
+            case "entry" | "draw":
+                return f"{self.text(args[0], _ATOM, indices)}[{listed(args[1:])}]", _ATOM
+            case "draws":
+                return f"{self.text(args[0], _ATOM, indices)}^{listed(args[1:])}", _POWER
+            case "matrix":
+                width = term.value[1]
+                rows = (f"[{listed(args[start : start + width])}]" for start in range(0, len(args), width))
+                return f"[{listed(args) if width == 1 else ', '.join(rows)}]", _ATOM
+            case "call":
+                function, values = called(term)
+                return f"{self.text(function, _ATOM, indices)}({listed(values)})", _ATOM
+            case "lambda" | "E" | "integrable":
+                name = _index_name(term, indices)
+                body = self.text(args[0], _FOR, (name, *indices))
+                if term.op == "lambda":
+                    return f"({name} {self._type(args[1])}) -> {body}", _FOR
+                return f"{term.op}({body}, {name} ~ {listed(args[1:])})", _ATOM
+        return None
+
+    def text(self, term: Term, least: int = _FOR, indices: tuple[str, ...] = ()) -> str:
         """In brackets if it binds less tightly than `least`."""
         text, binding = self._form(term, indices)
         return text if binding >= least else f"({text})"
@@ -74,7 +176,7 @@ class _Printer:
         if op == "num":
             return _number(term.value)
         if op in ("var", "let"):
-            return _name(term), _ATOM
+            return written_name(term), _ATOM
         if op == "index":
             return indices[term.value] if term.value < len(indices) else f"index_{term.value - len(indices)}", _ATOM
         if op in ("e", "pi"):
@@ -101,6 +203,8 @@ class _Printer:
             return f"{self.text(args[0], _QUOTIENT, indices)}/{self.text(args[1], _POWER, indices)}", _QUOTIENT
         if op == "pow":
             return f"{self.text(args[0], _ATOM, indices)}^{self.text(args[1], _POWER, indices)}", _POWER
+        if form := self._beyond_scalars(term, indices):
+            return form
         if op in BINDERS:
             index = _index_name(term, indices)
             parts = [self.text(args[0], _OR, (index, *indices)), index]
@@ -125,46 +229,38 @@ def _number(value: Fraction) -> tuple[str, int]:
     return f"{Decimal(f'{digits}e{exponent}'):f}", _ATOM
 
 
-def _name(term: Term) -> str:
-    return str(term.value.name if term.op == "var" else term.value)
-
-
 def _declared_names(*roots: Term) -> set[str]:
-    return {spelt_out(_name(term)) for term in subterms(*roots) if term.op in ("var", "let")}
+    return {spelt_out(written_name(term)) for term in subterms(*roots) if term.op in ("var", "let")}
+
+
+def _span(low: str | None, high: str | None, low_open: bool, high_open: bool) -> str:
+    if low and high:
+        return f" in {'(' if low_open else '['}{low}, {high}{')' if high_open else ']'}"
+    if low or high:
+        return f" {'>' if low else '<'}{'' if (low_open if low else high_open) else '='} {low or high}"
+    return ""
 
 
 def _index_name(binder: Term, indices: tuple[str, ...]) -> str:
     """The name that the index was written with, unless it would hide something that the body mentions."""
-    taken = set(map(spelt_out, _mentions(binder.args[0], indices)))
+    taken = set(mentions(binder.args[0], indices=("", *indices)))
     written = [binder.value] if isinstance(binder.value, str) and NAME.fullmatch(binder.value) else []
     candidates = chain(written, "ijk", (f"i_{number}" for number in count(1)))
     return next(name for name in candidates if spelt_out(name) not in taken)
 
 
-def _mentions(body: Term, outer_indices: tuple[str, ...]) -> Iterator[str]:
-    pending, seen = [(body, 1)], set()
-    while pending:
-        term, binders = visit = pending.pop()
-        if visit in seen:
-            continue
-        seen.add(visit)
-        if term.op in ("var", "let"):
-            yield _name(term)
-        elif term.op in ("e", "pi"):
-            yield term.op
-        elif term.op == "index" and 0 <= term.value - binders < len(outer_indices):
-            yield outer_indices[term.value - binders]
-        else:
-            pending += [(arg, binders + (place == 0 and term.op in BINDERS)) for place, arg in enumerate(term.args)]
-
-
-def _require_distinct_names(roots: tuple[Term, ...]) -> None:
-    """A claim that was built, not read, may have names that the language cannot tell apart."""
+def _require_distinct_names(claim: Claim, roots: tuple[Term, ...]) -> None:
+    """A claim that was built or imported may have names that one file cannot tell apart."""
     meanings: dict[str, Term] = {}
-    for term in subterms(*roots):
-        if term.op in ("var", "let", "pi"):
-            name = "pi" if term.op == "pi" else _name(term)
+    parameters = {parameter.term for declared in claim.variables for parameter in declared.parameters}
+    parts = [term for term in subterms(*roots) if term not in parameters]
+    ops = {"for" if term.op == "all" else term.op for term in parts}
+    for term in parts:
+        if term.op in ("var", "let", "pi") or (term.op in BINDERS and term.value in ("for", "not")):
+            name = "pi" if term.op == "pi" else term.value.name if term.op == "var" else term.value
             if not NAME.fullmatch(name):
                 raise InputError(f"expected a name of letters, digits and `_`, but found {name!r}")
-            if meanings.setdefault(spelt_out(name), term) is not term:
+            is_called = term.op == "var" and term.value.sort == "function" and name in BUILT_IN
+            hides_op = name in ops and (is_called or name in ("for", "not"))
+            if hides_op or (term.op not in BINDERS and meanings.setdefault(spelt_out(name), term) is not term):
                 raise InputError(f"expected one meaning for each name, but `{name}` has two")

@@ -1,36 +1,43 @@
-"""From syntax trees to terms: names are resolved, and sorts, sizes and limits are checked."""
+"""What names mean in one claim: its variables, its `let`s, and calls of either."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from fractions import Fraction
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from lark import Token
 
-from symbolic.claims import Position, Statement, Variable
+from symbolic.claims import Position, Statement, Variable, links
 from symbolic.errors import InputError, LimitError, did_you_mean
-from symbolic.terms import Symbol, Term, number
+from symbolic.terms import Symbol, Term, apply, relation, substitute, subterms, type_of, variable
+from symbolic.text import sorts
+from symbolic.text.expressions import CONNECTIVES, Expressions, Place, Template, without_brackets
 from symbolic.text.grammar import Node, Tree, first_token
-from symbolic.text.limits import MAX_DEPTH, MAX_DIGITS, MAX_SIZE
-from symbolic.text.names import spelt_out
-from symbolic.text.sorts import FUNCTIONS, SCALAR, SIZE_COUNTS, Shape, SortError, describe, shape_of, size_of
+from symbolic.text.limits import MAX_EXPANSIONS
+from symbolic.text.names import name_over, spelt_out, written_name
+from symbolic.text.sorts import FUNCTIONS, describe
 from symbolic.text.source import Source
 
 CONSTANTS = ("e", "pi")
 INFINITIES = ("inf", "oo", "infinity", "infty")
-_CONNECTIVES = {"formula": "or", "conjunction": "and"}
-_TOO_DEEP = f"this is nested deeper than the limit of {MAX_DEPTH}, counting through `let`s"
-_LITERAL_BOUND = 10**MAX_DIGITS
+BUILT_IN = (*FUNCTIONS, "sum", "vector", "ln")
 
 
 @dataclass(frozen=True)
 class Declaration:
-    """One name of a `var` statement, or a `let`, as written."""
+    """One name of a `var`, or a `let`, as written. `rival` is where another imported file declares it differently."""
 
     name: Token
     statement: Tree
+    source: Source
+    parameters: Tree | None = None
+    label: str = ""
+    rival: Position | None = None
+
+    @property
+    def is_let(self) -> bool:
+        return self.statement.data == "let"
 
 
 class UndeclaredName(InputError):
@@ -39,33 +46,28 @@ class UndeclaredName(InputError):
     name = ""
 
 
-class Scope:
+class Scope(Expressions):
     """The declarations in force for one claim, by their spelt-out names, in the order written."""
 
     def __init__(self, source: Source, declarations: Mapping[str, Declaration]) -> None:
-        self._source = source
-        self._declarations = declarations
+        super().__init__()
+        self.top = Place(source, {})
+        self.declarations = declarations
         self._resolved: dict[str, Term] = {}
         self._resolving: list[str] = []
         self._variables: dict[Term, Variable] = {}
-        self._shapes: dict[Term, Shape] = {}
-        self._sizes: dict[Term, int] = {}
+        self._parameters: dict[Term, tuple[list[Variable], Place]] = {}
+        self._expansions = 0
 
-    def statement(self, keyword: Token, node: Node) -> Statement:
-        link_positions: list[Position] = []
-        formula = self._formula(node, link_positions, 1)
-        return Statement(formula, self._source.position(keyword), tuple(link_positions))
-
-    def scalar(self, node: Node) -> Term:
-        term = self._term(node, (), 1)
-        if self._shapes[term] != SCALAR:
-            raise self._error(node, f"expected a scalar, but found {describe(self._shapes[term])}")
-        return term
+    def statement(self, keyword: Token, node: Node, place: Place) -> Statement:
+        formula = self.formula(node, place)
+        positions = tuple(map(place.source.position, _link_tokens(node, formula)))
+        return Statement(formula, place.source.position(keyword), positions)
 
     def declared(self, declaration: Declaration) -> Term:
         """A use of the declared name. Its body, or its sizes and range, are checked."""
-        term = self._name(declaration.name, (), 1)
-        if term.op == "var":
+        term = self.named(declaration.name, self.top)
+        if not declaration.is_let:
             self._variable(term)
         return term
 
@@ -76,8 +78,9 @@ class Scope:
         for term in pending:
             if term not in used:
                 declared = self._variable(term)
-                parts = [part for part in (declared.low, declared.high, *term.args) if part]
+                parts = (*_ends(declared, *declared.parameters), *term.args)
                 used[term] = frozenset().union(*(part.variables for part in parts))
+                used[term] -= {parameter.term for parameter in declared.parameters}
                 pending.extend(self._as_written(used[term]))
         ordered: dict[Term, Variable] = {}
         for root in self._as_written(used):
@@ -94,176 +97,167 @@ class Scope:
                     path[needed] = iter(self._as_written(used[needed]))
         return tuple(ordered.values())
 
-    def _as_written(self, variables: Iterable[Term]) -> list[Term]:
-        def place(term: Term) -> tuple[int, int]:
-            name = self._declarations[spelt_out(term.value.name)].name
-            return name.line or 0, name.column or 0
+    def labels(self, terms: Iterable[Term]) -> tuple[tuple[str, str], ...]:
+        if not any(declaration.label for declaration in self.declarations.values()):
+            return ()
+        names = sorted({written_name(term) for term in subterms(*terms) if term.op in ("var", "let")})
+        return tuple((name, label) for name in names if (label := self.declarations[spelt_out(name)].label))
 
-        return sorted(variables, key=place)
+    def named(self, name: Token, place: Place) -> Term:
+        key = spelt_out(str(name))
+        meaning = place.names.get(key) or self._declaration(name, place, CONSTANTS)
+        if meaning is None:
+            if key in CONSTANTS:
+                return Term(key)
+            raise self._undeclared(name, place)
+        if isinstance(meaning, Term):
+            return meaning
+        if isinstance(meaning, Template) or (meaning.is_let and meaning.parameters):
+            raise place.error(name, f"expected arguments, as in `{name}(x)`: this `let` has parameters")
+        if key not in self._resolved:
+            # No name is passed on: a bound variable is visible only in its written body.
+            inside = Place(meaning.source, {}, place.level + 1)
+            with self._inside(key):
+                if meaning.is_let:
+                    self._resolved[key] = self.defined(meaning.name, meaning.statement, inside)
+                else:
+                    self._resolved[key] = self._variable_term(meaning, inside)
+        return self._resolved[key]
+
+    def defined(self, name: str, let: Tree, place: Place) -> Term:
+        """A use of a `let` without parameters. Only a number or a matrix keeps the name."""
+        body = self.value(let.children[-1], place)
+        return body if len(self.shape(body)) == 1 else self.build("let", [body], [let.children[1]], place, str(name))
+
+    def template(self, let: Tree, place: Place) -> Template:
+        return Template(parameter_names(let.children[2], place), let.children[-1], place)
+
+    def function(self, name: Token, place: Place) -> Term | Template | None:
+        meaning = place.names.get(spelt_out(str(name))) or self._declaration(name, place, BUILT_IN)
+        if isinstance(meaning, Declaration):
+            if meaning.is_let and meaning.parameters:
+                return self.template(meaning.statement, Place(meaning.source, {}))
+            # A declaration without parameters never hides a built-in function.
+            meaning = self.named(name, place) if meaning.parameters or name not in BUILT_IN else None
+        return meaning if isinstance(meaning, Template) or meaning in self._parameters else None
+
+    def applied(self, name: Token, args: Sequence[Term], parts: Sequence[Node], place: Place) -> Term:
+        function = self.function(name, place)
+        if function is None:
+            op = "log" if name == "ln" else str(name)
+            if op not in FUNCTIONS:
+                raise self._not_a_function(name, place)
+            return self.build(op, [self.numeric(*pair, place) for pair in zip(args, parts, strict=True)], parts, place)
+        count = len(function.parameters if isinstance(function, Template) else self._parameters[function][0])
+        if len(args) != count:
+            raise place.error(name, f"expected {count} argument{'s' * (count > 1)} for `{name}`, but found {len(args)}")
+        if isinstance(function, Template):
+            return self._expanded(name, function, args, place)
+        return self._called(function, args, parts, place)
+
+    def fitted(self, term: Term, type_: Term, role: str, node: Node, place: Place) -> Term:
+        """The term, if it has the shape of the type."""
+        wanted = sorts.shape_of_type(type_)
+        term = term if len(wanted) == 1 else self.numeric(term, node, place)
+        if self.shape(term) != wanted:
+            raise place.error(node, f"expected {describe(wanted)} {role}, but found {describe(self.shape(term))}")
+        return term
+
+    def _called(self, function: Term, args: Sequence[Term], parts: Sequence[Node], place: Place) -> Term:
+        call, values, provisos = function, {}, list[Term]()
+        for parameter, given, part in zip(self._parameters[function][0], args, parts, strict=True):
+            role = f"for `{written_name(parameter.term)}` in `{written_name(function)}`"
+            values[parameter.term] = arg = self.fitted(given, type_of(parameter.term), role, part, place)
+            call = apply("call", call, arg)
+            provisos += [substitute(limit, values) for limit in parameter.limits]
+            if parameter.sort == "int" and not sorts.is_whole(arg):
+                provisos.append(relation(apply("floor", arg), "=", arg))
+            if parameter.sort in sorts.SPECIAL_SORTS and sorts.declared_sort(arg) != parameter.sort:
+                provisos.append(Term("is", (arg,), parameter.sort))
+        if provisos:
+            call = apply("provided", call, apply("and", *provisos) if provisos[1:] else provisos[0])
+        return self.checked(call, parts, place)
+
+    def _expanded(self, name: Token, template: Template, args: Sequence[Term], place: Place) -> Term:
+        self._expansions += 1
+        if self._expansions > MAX_EXPANSIONS:
+            raise place.error(name, f"`let`s are expanded more often than the limit of {MAX_EXPANSIONS:,}", LimitError)
+        inside = template.place._replace(level=place.level + 1)
+        for parameter, arg in zip(template.parameters, args, strict=True):
+            inside = inside.naming(parameter, arg)
+        key = spelt_out(str(name))
+        try:
+            if key in place.names:  # It was defined in a proof, and sees only what came before it.
+                return self.value(template.body, inside)
+            with self._inside(key):
+                return self.value(template.body, inside)
+        except InputError as error:
+            if type(error) is not InputError or self._resolving or "depends on itself" in error.message:
+                raise
+            raise place.error(name, f"{error.message} (inside `{name}`, at {error.position})") from None
+
+    def _declaration(self, name: Token, place: Place, built_in: Sequence[str]) -> Declaration | None:
+        """A constant or a built-in function is hidden only by a declaration in the same file."""
+        key = spelt_out(str(name))
+        if key in built_in and place.source is not self.top.source:
+            if key in place.source.redefined:
+                raise place.error(name, f"expected another name: a file's own `{name}` cannot be imported")
+            return None
+        declaration = self.declarations.get(key)
+        if declaration and declaration.rival:
+            places = f"{declaration.source.position(declaration.name)} and {declaration.rival}"
+            raise place.error(name, f"expected one meaning for `{name}`, but {places} differ; declare it yourself")
+        return declaration
+
+    @contextmanager
+    def _inside(self, key: str) -> Iterator[None]:
+        if key in self._resolving:
+            raise self._cycle(self._resolving, key)
+        self._resolving.append(key)
+        try:
+            yield
+        finally:
+            self._resolving.pop()
+
+    def _variable_term(self, declaration: Declaration, place: Place) -> Term:
+        name, parameters = declaration.name, list[Variable]()
+        if declaration.parameters:
+            parameters, place = self.declare(declaration.parameters, place, self.placeholder)
+        type_ = self.type(declaration.statement, place)
+        if parameters and (type_.value == "law" or any(parameter.sort == "bool" for parameter in parameters)):
+            raise place.error(name, "expected a function that takes no `bool` and gives no `law`")
+        for parameter in reversed(parameters):
+            type_ = Term("type", (type_of(parameter.term), type_), "function")
+        term = self.build("var", type_.args, [name], place, Symbol(str(name), type_.value))
+        if parameters:
+            self._parameters[term] = parameters, place
+        return term
 
     def _variable(self, term: Term) -> Variable:
         if term not in self._variables:
-            declaration = self._declarations[spelt_out(term.value.name)]
-            position, span = self._source.position(declaration.name), declaration.statement.children[-1]
-            if span is None:
-                declared = Variable(term, position)
-            elif self._shapes[term] != SCALAR:
-                raise self._error(span, "expected the end of the statement: only `real` and `int` take a range")
-            elif span.children[0].type == "ORDER":
-                order, end = span.children[0], self.scalar(span.children[1])
-                low, high = (end, None) if order.startswith(">") else (None, end)
-                declared = Variable(term, position, low, high, order == ">", order == "<")
-            else:
-                _, opener, low, _, high, closer = span.children
-                declared = Variable(term, position, self.scalar(low), self.scalar(high), opener == "(", closer == ")")
-            self._variables[term] = declared
+            declaration = self.declarations[spelt_out(term.value.name)]
+            parameters, place = self._parameters.get(term, ([], Place(declaration.source, {})))
+            declared = self.ranged(term, declaration.name, declaration.statement, place._replace(level=0))
+            self._variables[term] = _with_parameters(declared, parameters)
         return self._variables[term]
 
-    def _formula(self, node: Node, link_positions: list[Position], level: int) -> Term:
-        node = _without_brackets(node)
-        if level > MAX_DEPTH:
-            raise self._error(node, _TOO_DEEP, LimitError)
-        if isinstance(node, Token) or node.data not in ("chain", *_CONNECTIVES):
-            raise self._error(node, "expected a formula with a relation, such as `a <= b`, but found a term")
-        parts, signs = node.children[::2], node.children[1::2]
-        if node.data == "chain":
-            link_positions.extend(map(self._source.position, signs))
-            sides = [self._term(side, (), level + 1) for side in parts]
-            return self._build("chain", sides, parts, tuple(map(str, signs)))
-        formulas = [self._formula(part, link_positions, level + 1) for part in parts]
-        return self._build(_CONNECTIVES[node.data], formulas, parts)
+    def _as_written(self, variables: Iterable[Term]) -> list[Term]:
+        def place(term: Term) -> tuple[bool, str, int, int, str]:
+            declaration = self.declarations[spelt_out(term.value.name)]
+            source, name = declaration.source, declaration.name
+            return source is self.top.source, source.file, name.line or 0, name.column or 0, name
 
-    def _term(self, node: Node, indices: tuple[str, ...], level: int) -> Term:
-        """`indices` are those of the sums written around it, the nearest first. `level` bounds the recursion."""
-        node = _without_brackets(node)
-        if level > MAX_DEPTH:
-            raise self._error(node, _TOO_DEEP, LimitError)
-        if isinstance(node, Token):
-            return self._number(node) if node.type == "NUMBER" else self._name(node, indices, level)
-        if node.data == "call":
-            return self._call(node.children[0], node.children[2::2], indices, level)
-        if node.data in ("product", "signed"):
-            return self._product(node, indices, level)
-        if node.data not in ("sum", "power"):
-            raise self._error(node.children[1], f"expected a term, but found a formula with `{node.children[1]}`")
-        parts = node.children[::2]
-        terms = [self._term(part, indices, level + 1) for part in parts]
-        if node.data == "power":
-            return self._build("pow", terms, parts)
-        for place, sign in enumerate(node.children[1::2], 1):
-            if sign == "-":
-                terms[place] = self._build("neg", [terms[place]], [sign])
-        return self._build("add", terms, parts)
+        return sorted(variables, key=place)
 
-    def _product(self, node: Tree, indices: tuple[str, ...], level: int) -> Term:
-        first, *rest = node.children if node.data == "product" else [node]
-        # A leading minus covers the whole product, as it does after another summand.
-        signs = []
-        while isinstance(first, Tree) and first.data == "signed":
-            sign, first = first.children
-            signs.append(sign)
-        inner = level + bool(rest or "-" in signs)
-        factors, parts = [self._term(first, indices, inner)], [first]
-        for operator, part in zip(rest[::2], rest[1::2], strict=True):
-            factor = self._term(part, indices, inner)
-            if operator == "*":
-                factors.append(factor)
-                parts.append(part)
-            else:
-                dividend = self._build("mul", factors, parts) if len(factors) > 1 else factors[0]
-                factors, parts = [self._build("div", [dividend, factor], [first, part])], [first]
-        term = self._build("mul", factors, parts) if len(factors) > 1 else factors[0]
-        for sign in reversed(signs):
-            term = self._build("neg", [term], [sign]) if sign == "-" else term
-        return term
+    def _not_a_function(self, name: Token, place: Place) -> InputError:
+        functions = [str(declaration.name) for declaration in self.declarations.values() if declaration.parameters]
+        if spelt_out(str(name)) in (*place.names, *self.declarations, *CONSTANTS):
+            return place.error(name, f"expected a function, but `{name}` is not one; did you mean `{name}*(...)`?")
+        advice = "; write `E(TERM, NAME ~ LAW)`" if name == "E" else did_you_mean(name, [*BUILT_IN, *functions])
+        return _undeclared(name, place, f"expected a function, but `{name}` is not one{advice}")
 
-    def _call(self, name: Token, parts: list[Node], indices: tuple[str, ...], level: int) -> Term:
-        if name == "sum":
-            if len(parts) != 4 or not isinstance(parts[1], Token) or parts[1].type != "NAME":
-                raise self._error(name, "expected `sum(TERM, INDEX, LOW, HIGH)`, where INDEX is a name")
-            body, index, low, high = parts[0], parts[1], parts[2], parts[3]
-            terms = [self._term(body, (spelt_out(str(index)), *indices), level + 1)]
-            terms += [self._term(end, indices, level + 1) for end in (low, high)]
-            return self._build("sum", terms, [body, low, high], str(index))
-        function = "log" if name == "ln" else str(name)
-        if function not in FUNCTIONS:
-            is_value = spelt_out(function) in (*self._declarations, *indices, *CONSTANTS)
-            advice = f"; did you mean `{name}*(...)`?" if is_value else did_you_mean(name, [*FUNCTIONS, "sum"])
-            raise self._error(name, f"expected a function, but `{name}` is not one{advice}")
-        return self._build(function, [self._term(part, indices, level + 1) for part in parts], parts)
-
-    def _number(self, token: Token) -> Term:
-        digits, _, exponent = token.lower().replace("−", "-").partition("e")
-        if len(token) <= 4 * MAX_DIGITS and len(exponent.lstrip("+-0")) <= 5:
-            value = Fraction(Decimal(f"{digits}e{exponent or 0}"))
-            if max(value.numerator, value.denominator) < _LITERAL_BOUND:
-                return self._checked(number(value), [token])
-        raise self._error(token, f"this number has more digits than the limit of {MAX_DIGITS:,}", LimitError)
-
-    def _name(self, token: Token, indices: tuple[str, ...], level: int) -> Term:
-        key = spelt_out(str(token))
-        if key in indices:
-            return self._build("index", [], [token], indices.index(key))
-        if key in self._resolved:
-            return self._resolved[key]
-        if key not in self._declarations:
-            if key in CONSTANTS:
-                return self._build(key, [], [token])
-            raise self._undeclared(token, indices)
-        if key in self._resolving:
-            raise self._cycle(self._resolving, key)
-        declaration = self._declarations[key]
-        self._resolving.append(key)
-        try:
-            if declaration.statement.data == "let":
-                # No index is passed on: a sum's index is visible only in its written body.
-                body = self._term(declaration.statement.children[-1], (), level + 1)
-                term = self._build("let", [body], [declaration.name], str(declaration.name))
-            else:
-                term = self._variable_term(declaration, level)
-        finally:
-            self._resolving.pop()
-        self._resolved[key] = term
-        return term
-
-    def _variable_term(self, declaration: Declaration, level: int) -> Term:
-        written = declaration.statement.children[3].children
-        sort, parts = str(written[0]), written[2::2]
-        if sort not in SIZE_COUNTS:
-            advice = did_you_mean(sort, SIZE_COUNTS)
-            raise self._error(written[0], f"expected a type ({', '.join(SIZE_COUNTS)}), but found `{sort}`{advice}")
-        if len(parts) != SIZE_COUNTS[sort]:
-            example = (f"{sort}`, or a range as in `{sort} in [0, 1]", f"{sort}[d]", f"{sort}[d, k]")[SIZE_COUNTS[sort]]
-            raise self._error(written[0], f"expected `{example}`")
-        sizes = [self._term(part, (), level + 1) for part in parts]
-        for size, part in zip(sizes, parts, strict=True):
-            try:
-                size_of(size)
-            except SortError as error:
-                raise self._error(part, str(error)) from None
-        return self._build("var", sizes, [declaration.name], Symbol(str(declaration.name), sort))
-
-    def _build(self, op: str, args: Sequence[Term], parts: Sequence[Node], value: object = None) -> Term:
-        return self._checked(Term(op, tuple(args), value), parts)
-
-    def _checked(self, term: Term, parts: Sequence[Node]) -> Term:
-        """`parts` are where its arguments were written, or else where it was."""
-        if term not in self._shapes:
-            size = 1 + sum(self._sizes[arg] for arg in term.args)
-            if term.depth > MAX_DEPTH:
-                raise self._error(parts[0], _TOO_DEEP, LimitError)
-            if size > MAX_SIZE:
-                message = f"with its `let`s written out, this is larger than the limit of {MAX_SIZE:,} operations"
-                raise self._error(parts[0], message, LimitError)
-            try:
-                self._shapes[term] = shape_of(term, [self._shapes[arg] for arg in term.args])
-            except SortError as error:
-                raise self._error(parts[error.place], str(error)) from None
-            self._sizes[term] = size
-        return term
-
-    def _undeclared(self, token: Token, indices: tuple[str, ...]) -> InputError:
-        known = [*(str(declaration.name) for declaration in self._declarations.values()), *indices]
+    def _undeclared(self, token: Token, place: Place) -> InputError:
+        known = [*(str(declaration.name) for declaration in self.declarations.values()), *place.names]
         splits = [(token[:cut], token[cut:]) for cut in range(1, min(len(token), 40))]
         products = [f"{left}*{right}" for left, right in splits if left in known and right in known]
         if token in FUNCTIONS:
@@ -274,23 +268,56 @@ class Scope:
             advice = f"; did you mean `{products[0]}`?"
         else:
             advice = did_you_mean(token, known) or f"; declare it, as in `var {token[:40]} : real`"
-        position = self._source.position(token)
-        message = f"expected a declared name, but `{token[:40]}` is not declared{advice}"
-        error = UndeclaredName(message, position, self._source.lines[position.line - 1])
-        error.name = spelt_out(str(token))
-        return error
+        return _undeclared(token, place, f"expected a declared name, but `{token[:40]}` is not declared{advice}")
 
     def _cycle(self, path: list[str], repeated: str) -> InputError:
-        names = [self._declarations[key].name for key in (*path[path.index(repeated) :], repeated)]
-        latest = max(names, key=lambda name: name.line or 0)
-        return self._error(latest, f"expected earlier names, but `{names[0]}` depends on itself: {' -> '.join(names)}")
+        circle = [self.declarations[key] for key in (*path[path.index(repeated) :], repeated)]
+        latest = max(circle, key=lambda declaration: (declaration.source is self.top.source, declaration.name.line))
+        names = [declaration.name for declaration in circle]
+        message = f"expected earlier names, but `{names[0]}` depends on itself: {' -> '.join(names)}"
+        return latest.source.error(latest.name, message)
 
-    def _error(self, node: Node, message: str, kind: type[InputError] = InputError) -> InputError:
-        return self._source.error(first_token(node), message, kind)
+
+def parameter_names(parameters: Tree, place: Place) -> list[Token]:
+    names: dict[str, Token] = {}
+    for name in parameters.children[1::2]:
+        if names.setdefault(spelt_out(str(name)), name) is not name:
+            raise place.error(name, f"expected a new name, but `{name}` is a parameter twice")
+    return list(names.values())
 
 
-def _without_brackets(node: Node) -> Node:
-    """Brackets and a unary plus leave no trace in a term."""
-    while isinstance(node, Tree) and (node.data == "group" or (node.data == "signed" and node.children[0] == "+")):
-        node = node.children[1]
-    return node
+def _undeclared(name: Token, place: Place, message: str) -> InputError:
+    position = place.source.position(name)
+    error = UndeclaredName(message, position, place.source.lines[position.line - 1])
+    error.name = spelt_out(str(name))
+    return error
+
+
+def _ends(*variables: Variable) -> list[Term]:
+    return [end for declared in variables for end in (declared.low, declared.high) if end]
+
+
+def _with_parameters(declared: Variable, parameters: Sequence[Variable]) -> Variable:
+    """Each parameter is marked with the function's name, and hides nothing that the declaration mentions after it."""
+    done, types = [declared], [type_of(declared.term)]
+    for _ in parameters:
+        types.append(types[-1].args[1])
+    for parameter in reversed(parameters):
+        old = parameter.term
+        name = name_over(written_name(old), types.pop(), *_ends(*done), *(p.term for p in done[:-1]), apart_from=old)
+        new = {old: variable(f"{name}#{declared.name}", parameter.sort, old.args)}
+        ends = [
+            (other.low and substitute(other.low, new), other.high and substitute(other.high, new)) for other in done
+        ]
+        done = [replace(other, low=low, high=high) for other, (low, high) in zip(done, ends, strict=True)]
+        done.insert(0, replace(parameter, term=new[old]))
+    return replace(done[-1], parameters=tuple(done[:-1]))
+
+
+def _link_tokens(node: Node, formula: Term) -> list[Token]:
+    node = without_brackets(node)
+    if isinstance(node, Tree) and node.data in CONNECTIVES:
+        return [token for pair in zip(node.children[::2], formula.args, strict=True) for token in _link_tokens(*pair)]
+    if isinstance(node, Tree) and node.data == "chain":
+        return node.children[1::2]
+    return [first_token(node)] * len(links(formula))

@@ -28,6 +28,8 @@ class Source:
     def __init__(self, text: str, file: str) -> None:
         self.file = file
         self.lines = _LINE_END.split(text.removeprefix("\ufeff"))
+        self.claimed_words: set[str] = set()  # Those of `for`, `not` and `with` that it declares as names.
+        self.redefined: set[str] = set()  # The constants and functions that it declares anew, if it is imported.
 
     def position(self, token: Token) -> Position:
         return Position(self.file, token.line or 1, token.column or 1)

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from lark import Token
 
@@ -36,18 +37,22 @@ _SIGNS = {
         ("CLOSE_SQUARE", ["]"]),
         ("COMMA", [","]),
         ("COLON", [":"]),
+        ("DOTS", ["..", "...", "…"]),
+        ("TILDE", ["~", "∼"]),
     )
     for typed in spellings
 }
 OPENERS = ("OPEN", "OPEN_SQUARE")
 CLOSERS = ("CLOSE", "CLOSE_SQUARE")
 _CONTINUERS = ("SIGN", "TIMES", "POWER", "ORDER", "EQUAL", "UNEQUAL", "AND", "OR")
+_BEFORE_ID = ("claim", "fact", "have", "use")
+_AFTER_NEW_NAME = ("COMMA", "COLON", "EQUAL", "STRING", "TILDE", "CLOSE", "IN")
 
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\x0c\x1a"
 _BLANKS = re.compile(rf"[\s{_INVISIBLE}]*")
 _TOKEN = re.compile(
     rf"(?P<NAME>{NAME.pattern})"
-    r"|(?P<NUMBER>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
+    r"|(?P<NUMBER>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
     r'|(?P<STRING>"[^"]*"|[“„][^"“”]*[”“])'
     rf"|(?P<SIGN>{'|'.join(map(re.escape, sorted(_SIGNS, key=len, reverse=True)))})"
     r"|(?P<STRAY>.)"
@@ -81,25 +86,38 @@ class Line:
 
 def statement_lines(source: Source) -> list[Line]:
     statements: list[Line] = []
-    open_brackets = 0
+    open_brackets, runs_on = 0, False
     for number, text in enumerate(source.lines, 1):
-        tokens = list(_line_tokens(text, number, starts_statement=open_brackets <= 0))
+        tokens = list(_line_tokens(text, number, starts_statement=not runs_on))
         if not tokens:
             continue
         first = tokens[0]
-        if statements and (open_brackets > 0 or first.type in _CONTINUERS or first in ("and", "or")):
+        _note_claimed_words(source, tokens)
+        if statements and (runs_on or first.type in _CONTINUERS or first in ("and", "or")):
             statements[-1].tokens.extend(tokens)
         else:
             open_brackets = 0
             margin = text[: (first.column or 1) - 1]
             statements.append(Line(sum(blank not in _INVISIBLE for blank in margin), tokens))
         open_brackets += sum((token.type in OPENERS) - (token.type in CLOSERS) for token in tokens)
+        ends_in_with = tokens[-1] == "with" and "with" not in source.claimed_words and tokens[-1].type == "NAME"
+        runs_on = open_brackets > 0 or tokens[-1].type == "COLON" or ends_in_with
     return statements
 
 
 def all_tokens(source: Source) -> list[Token]:
     """The tokens of a text that is one expression, however it is spread over lines."""
-    return [token for number, text in enumerate(source.lines, 1) for token in _line_tokens(text, number, False)]
+    tokens = [token for number, text in enumerate(source.lines, 1) for token in _line_tokens(text, number, False)]
+    _note_claimed_words(source, tokens)
+    return tokens
+
+
+def _note_claimed_words(source: Source, tokens: list[Token]) -> None:
+    """A word that stands where a name is declared, and a keyword never does, is a name throughout the text."""
+    for place, (token, following) in enumerate(pairwise(tokens)):
+        is_declared = following.type in _AFTER_NEW_NAME or following == "in" or (place == 1 and tokens[0] == "let")
+        if token.type == "NAME" and token in ("for", "not", "with") and is_declared:
+            source.claimed_words.add(str(token))
 
 
 def describe_stray(char: str) -> str:
@@ -120,5 +138,5 @@ def _line_tokens(text: str, line: int, starts_statement: bool) -> Iterator[Token
         if terminal == "SIGN":
             terminal, value = _SIGNS[value]
         yield Token(terminal, value, line=line, column=start + 1, end_line=line, end_column=match.end() + 1)
-        id_follows = starts_statement and count == 0 and value == "claim"
+        id_follows = starts_statement and count == 0 and value in _BEFORE_ID
         start, count = match.end(), count + 1

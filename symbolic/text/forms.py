@@ -1,0 +1,46 @@
+"""Terms taken apart into what was written, for those who print them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from symbolic.terms import Term, at_index, index_of, variable
+
+_PROBE = variable("#")
+
+
+class Range(NamedTuple):
+    """A bound variable's range, and the rest of its binder's body. All stand under the binder."""
+
+    body: Term
+    low: Term | None = None
+    high: Term | None = None
+    low_open: bool = False
+    high_open: bool = False
+
+
+def range_of(binder: Term, keep_before: Term | None = None) -> Range:
+    """The range that the first conditions of a `for` spell. One that stands just before `keep_before` is left."""
+    found, index = Range(binder.args[0]), index_of(binder.args[1])
+    for signs in ((">", ">="), ("<", "<=")):
+        if found.body.op != "implies" or binder.args[1].value not in ("real", "int"):
+            break
+        limit, rest = found.body.args
+        if limit.op != "chain" or len(limit.value) != 1 or limit.value[0] not in signs or limit.args[0] is not index:
+            continue
+        end, is_open = limit.args[1], limit.value[0] == signs[0]
+        if _PROBE in at_index(end, _PROBE).variables or rest is keep_before:
+            break
+        if signs[0] == ">":
+            found = Range(rest, low=end, low_open=is_open)
+        elif is_open or found.low_open or not found.low or binder.args[1].value == "real":  # Else it would be an `all`.
+            found = found._replace(body=rest, high=end, high_open=is_open)
+    return found
+
+
+def called(call: Term) -> tuple[Term, list[Term]]:
+    """The function of a curried call, and its arguments."""
+    args: list[Term] = []
+    while call.op == "call":
+        call, args = call.args[0], [call.args[1], *args]
+    return call, args

@@ -1,0 +1,168 @@
+"""The `have` and `use` lines of a claim. They are hints to the search, and no part of what the claim says."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from lark import Token
+
+from symbolic.claims import Claim, Statement, Use, Variable
+from symbolic.errors import did_you_mean
+from symbolic.terms import Term, instantiate, number, relation, variable
+from symbolic.text.arguments import Arguments
+from symbolic.text.expressions import INT, Place, without_brackets
+from symbolic.text.grammar import Node, Tree
+from symbolic.text.names import spelt_out, unused_name, written_name
+from symbolic.text.scope import CONSTANTS, Scope
+
+FALSE = relation(number(0), ">", number(0))
+
+
+class Block(NamedTuple):
+    """A statement, and the proof that is indented under it."""
+
+    statement: Tree
+    below: list[Block]
+
+
+class _Have(NamedTuple):
+    """`names` are those that its bound variables were written with."""
+
+    statement: Statement
+    names: list[str]
+
+
+def leading_binders(formula: Term) -> tuple[list[Term], Term]:
+    """Its leading `for`s, through their conditions, and what is left."""
+    binders = []
+    while formula.op in ("for", "all", "implies"):
+        if formula.op != "implies":
+            binders.append(formula)
+        formula = formula.args[formula.op == "implies"]
+    return binders, formula
+
+
+def obtained_by(claim: Claim) -> list[Term]:
+    """The binders of what the claim says exists."""
+    if len(claim.goals) != 1 or claim.conclusions[0].op != "not":
+        return []
+    binders, rest = leading_binders(claim.conclusions[0].args[0])
+    return binders if rest is FALSE else []
+
+
+class Proof:
+    def __init__(self, scope: Scope, claim: Claim, lemmas: Mapping[str, Claim]) -> None:
+        self._scope, self._claim, self._lemmas = scope, claim, lemmas
+        self._in_claim = {declared.term for declared in claim.variables}
+        self._taken = {*scope.declarations, *CONSTANTS}
+
+    def attached(self, blocks: Sequence[Block], lets: Sequence[Tree]) -> Claim:
+        """The claim with its proof. Of its own `let`s, only `lets` belong to the proof."""
+        place, haves = self._scope.top, dict[str, _Have]()
+        steps: list[Statement | Use] = []
+        goals, shown = list(self._claim.goals), 0
+        for block in blocks:
+            if block.statement.data == "show":
+                at = min(shown, len(goals) - 1)  # With `obtain`, all the `show`s are one goal.
+                opened = self._opened(goals[at], block, place, haves).statement
+                goals[at], shown = replace(opened, steps=goals[at].steps + opened.steps), shown + 1
+            elif block.statement.data in ("have", "use") or block.statement in lets:
+                place = self._read(block, place, haves, steps)
+        assumptions = [replace(given, bound=self._bound(given.formula, [])[1]) for given in self._claim.assumptions]
+        return replace(self._claim, assumptions=tuple(assumptions), goals=tuple(goals), steps=tuple(steps))
+
+    def _read(self, block: Block, place: Place, haves: dict[str, _Have], steps: list[Statement | Use]) -> Place:
+        """Add one line to `steps` and `haves`, and give the place of the next."""
+        line, scope = block.statement, self._scope
+        keyword, name = line.children[:2]
+        if line.data == "let":
+            meaning = scope.template(line, place) if line.children[2] else scope.defined(self._name(name), line, place)
+            return place.naming(name, meaning)
+        if line.data == "use":
+            use, place = self._use(line, place, haves)
+            steps.append(use)
+            return place
+        if name in haves:
+            earlier = haves[name].statement.position.line
+            raise place.error(name, f"expected a new name, but `{name}` is the `have` on line {earlier}")
+        statement = replace(scope.statement(keyword, line.children[-1], place), name=str(name))
+        self._require_known([statement.formula], keyword, place)
+        haves[str(name)] = self._opened(statement, block, place, haves)
+        steps.append(haves[name].statement)
+        return place
+
+    def _opened(self, statement: Statement, block: Block, place: Place, haves: Mapping[str, _Have]) -> _Have:
+        names, bound = self._bound(statement.formula, list(_leading_names(block.statement.children[-1])))
+        for name, term in zip(names, bound, strict=True):
+            place = place.naming(name, term)
+        steps: list[Statement | Use] = []
+        in_sight = dict(haves)
+        for below in block.below:
+            place = self._read(below, place, in_sight, steps)
+        return _Have(replace(statement, bound=bound, steps=tuple(steps)), names)
+
+    def _bound(self, formula: Term, written: list[str]) -> tuple[list[str], tuple[Term, ...]]:
+        binders, _ = leading_binders(formula)
+        names = [*written, *(binder.value for binder in binders[len(written) :])][: len(binders)]
+        return names, tuple(self._new_bound(name, _type(binder)) for name, binder in zip(names, binders, strict=True))
+
+    def _use(self, line: Tree, place: Place, haves: Mapping[str, _Have]) -> tuple[Use, Place]:
+        keyword, name, given, _, declarations, _, written_condition = line.children
+        bound, inside = list[Variable](), place
+        if declarations:
+            bound, inside = self._scope.declare(declarations, place, self._new_bound)
+        condition = written_condition and self._scope.formula(written_condition, inside)
+        arguments = Arguments(self._scope, name, given, inside)
+        lemma: Claim | Statement
+        if name in haves:
+            lemma, binders = haves[name].statement, []
+            values = arguments.of_have(lemma, haves[name].names, self._in_claim)
+        elif name in self._lemmas:
+            lemma = self._lemmas[name]
+            values, binders = arguments.of_claim(lemma), obtained_by(lemma)
+        else:
+            advice = did_you_mean(name, [*haves, *self._lemmas])
+            raise place.error(name, f"expected an earlier claim, fact or `have`, but `{name}` is none{advice}")
+        limits = [part for declared in bound for part in (declared.term, *declared.limits)]
+        self._require_known([*values.values(), *limits, *filter(None, [condition])], keyword, place)
+        if binders and bound:
+            raise place.error(declarations, f"expected no `for`: what `{name}` obtains would depend on its variables")
+        obtained = [self._new(binder.value, instantiate(_type(binder), values)) for binder in binders]
+        for binder, term in zip(binders, obtained, strict=True):
+            place = place.naming(binder.value, term)
+        position = place.source.position(keyword)
+        return Use(lemma, position, tuple(values.items()), tuple(bound), condition, tuple(obtained)), place
+
+    def _name(self, written: str) -> str:
+        name = unused_name(str(written), self._taken)
+        self._taken.add(spelt_out(name))
+        return name
+
+    def _new(self, name: str, type_: Term) -> Term:
+        term = variable(self._name(name), type_.value, type_.args)
+        self._in_claim.add(term)
+        return term
+
+    def _new_bound(self, name: str, type_: Term) -> Term:
+        term = self._new(name, type_)
+        self._scope.bound.add(term)
+        return term
+
+    def _require_known(self, terms: Iterable[Term], keyword: Token, place: Place) -> None:
+        """A variable that only the proof spoke of could lend it an empty range."""
+        if strangers := sorted(written_name(part) for term in terms for part in term.variables - self._in_claim):
+            message = f"expected only the claim's variables, but no `assume` or `show` mentions `{strangers[0]}`"
+            raise place.error(keyword, f"{message}; bind it with `for`, or give it a value")
+
+
+def _type(binder: Term) -> Term:
+    return binder.args[1] if binder.op == "for" else INT
+
+
+def _leading_names(node: Node) -> Iterator[str]:
+    while isinstance(node := without_brackets(node), Tree) and node.data == "for":
+        for declaration in node.children[1].children[::2]:
+            yield from (str(head.children[0]) for head in declaration.children[0].children[::2])
+        node = node.children[-1]
