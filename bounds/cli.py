@@ -1,10 +1,12 @@
 """The `bounds` command."""
 
 import io
+import json
 import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -188,6 +190,36 @@ def verify(
         count = f"{len(checked)} certificate{'s' * (len(checked) != 1)}"
         show([Line(), Line(f"{count}: {len(checked) - len(refused)} accepted, {len(refused)} refused")])
     raise typer.Exit(SOME_FAIL if refused else ALL_PROVED)
+
+
+@app.command()
+def simulate(
+    name: Annotated[str, typer.Argument(metavar="estimator|bandit|transfer|modules")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The plot: .png, .svg or .pdf.  [default: NAME.png]")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same numbers.")] = 0,
+    runs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Independent runs for each point.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run one of the paper's algorithms, and plot its error beside the printed and repaired bounds."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from bounds import simulation
+    from bounds.simulation.plot import draw, require_writable
+
+    simulation.require_known(name)
+    out = out or Path(f"{name}.png")
+    require_writable(out)
+    bar = partial(track, description="simulating", console=Console(stderr=True), transient=True)
+    panels = simulation.simulate(name, seed, runs, bar if sys.stderr.isatty() else iter)
+    draw(panels, out)
+    if as_json:
+        record = {"simulation": name, "seed": seed, "plot": str(out), "panels": [panel.data() for panel in panels]}
+        typer.echo(json.dumps(record, indent=2))
+    else:
+        show([*(Line(row) for panel in panels for row in (*panel.table(), "")), Line(f"Wrote {out}")])
 
 
 @contextmanager

@@ -6,19 +6,25 @@ from typing import Literal
 
 from numeric.quadratic.arguments import count, magnitude
 from numeric.quadratic.bandit import explore_then_commit
+from numeric.quadratic.chains import MarkovChain
 from numeric.quadratic.estimator import descend, fit
+from numeric.quadratic.modules import ModuleNetwork, fit_modules, fit_parser
 from numeric.quadratic.network import Fit, align, predict
 from numeric.quadratic.transfer import fit_near, transfer
 from symbolic.errors import InputError
 
 __all__ = [
     "Fit",
+    "MarkovChain",
+    "ModuleNetwork",
     "align",
     "descend",
     "exploration_rounds",
     "explore_then_commit",
     "fit",
+    "fit_modules",
     "fit_near",
+    "fit_parser",
     "predict",
     "transfer",
     "transfer_radius",
@@ -41,7 +47,7 @@ def exploration_rounds(
     T = count("T", T)
     point = {"d": count("d", d, least=2), "T": T, "xi_max": magnitude("xi_max", xi_max)}
     point |= _positive(M_gap=M_gap, phi_max=phi_max)
-    return int(min(T, definitions[name].evaluate(point, digits=len(str(T)) + 1)))
+    return min(T, int(definitions[name].evaluate(point, digits=len(str(T)) + 1)))
 
 
 def transfer_radius(

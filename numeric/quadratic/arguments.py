@@ -15,6 +15,8 @@ Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Seed = np.random.Generator | int
 
+_LARGEST = 1e50  # The solvers take fourth powers of a radius.
+
 
 def numbers(name: str, value: ArrayLike, *shapes: tuple[int | str, ...]) -> NDArray[Any]:
     """A finite, non-empty array of one of the shapes, in which a letter is any size. An array is not copied."""
@@ -63,8 +65,8 @@ def magnitude(name: str, value: Any) -> float:
         number = math.nan if isinstance(value, str | bytes | complex) else float(value)
     except (TypeError, ValueError, OverflowError):
         number = math.nan
-    if not 0 <= number < math.inf:
-        raise InputError(f"`{name}`: expected a finite number that is at least 0, but found {value!r}")
+    if not 0 <= number <= _LARGEST:
+        raise InputError(f"`{name}`: expected a number from 0 to {_LARGEST:g}, but found {value!r}")
     return number
 
 

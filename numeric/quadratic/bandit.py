@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,7 +35,7 @@ def explore_then_commit(
         for done in range(0, rounds, batch_size(d)):
             actions = explore(d, min(batch_size(d), rounds - done), draws)
             played = actions.copy()  # `pull` may write to its argument.
-            rewards = pull(played) if batched else np.array([pull(action) for action in played], dtype=object).tolist()
+            rewards: Any = pull(played) if batched else [pull(action) for action in played]
             yield actions, floats("pull", rewards, (len(actions),))
 
     estimate = minimise(Loss.of_batches(d, history(), "`pull`"), phi_max)

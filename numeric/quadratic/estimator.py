@@ -26,7 +26,7 @@ def minimise(loss: Loss, phi_max: float) -> Fit:
     if not phi_max or not loss.second.any():
         return Fit(np.zeros((loss.d, loss.d)), 0.0)
     best = _accelerated_gradient(loss, phi_max)
-    if best.gap > loss.negligible(phi_max):
+    if not _is_optimal(loss, best, phi_max):
         other = _central_path(loss, phi_max)
         if loss.change(best.theta, other.theta - best.theta) < 0:
             best, other = other, best
@@ -51,14 +51,20 @@ def _certified(loss: Loss, theta: Array, phi_max: float) -> Fit:
     return Fit(theta, max(0.0, float(np.vdot(gradient, phi)) + phi_max * descent))
 
 
+def _is_optimal(loss: Loss, found: Fit, phi_max: float) -> bool:
+    # Under a bound far above the fit, rounding alone allows a large gap. So it must be small on a near ball too.
+    near = min(phi_max, 2 * norm(found.phi))
+    return found.gap <= loss.negligible(phi_max) and _certified(loss, found.theta, near).gap <= loss.negligible(near)
+
+
 def _accelerated_gradient(loss: Loss, phi_max: float) -> Fit:
     """Nesterov's projected gradient, which drops its momentum whenever that points uphill."""
     smoothness = 2 * _largest_eigenvalue(loss)
     phi = ahead = np.zeros((loss.d, loss.d))
-    momentum, negligible = 1.0, loss.negligible(phi_max)
+    momentum = 1.0
     for step in range(1, _GRADIENT_STEPS + 1):
         theta = _root_of_projection(ahead - loss.gradient(ahead) / smoothness, phi_max)
-        if step % _STEPS_PER_GAP == 0 and (found := _certified(loss, theta, phi_max)).gap <= negligible:
+        if step % _STEPS_PER_GAP == 0 and _is_optimal(loss, found := _certified(loss, theta, phi_max), phi_max):
             return found
         previous, phi = phi, theta @ theta.T
         if np.vdot(ahead - phi, phi - previous) > 0:

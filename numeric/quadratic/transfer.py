@@ -54,19 +54,24 @@ def transfer(
 def _minimise_near_within(loss: Loss, center: Array, radius: float, phi_max: float) -> Fit:
     """Bisects on the multiplier of |phi|^2 <= phi_max^2, which acts as a ridge."""
     best = Fit(center, _tangent_minimum(loss, center, center, radius)[0])
-    low, high = -16.0, 16.0
+    beyond, low, high = None, -16.0, 16.0
     for _ in range(60):
         exponent = (low + high) / 2
         weight = 10**exponent * norm(loss.cross) / phi_max
         found = _newton(loss.with_ridge(weight), best.theta, center, radius)
         room = phi_max**2 - norm(found.phi) ** 2
         if room < 0:
-            low = exponent
+            low, beyond = exponent, found
             continue
         high, best = exponent, Fit(found.theta, found.gap + weight * room)  # Weak duality.
         if weight * room <= loss.negligible(phi_max):
-            break
-    return best
+            return best
+    if beyond is None or norm(best.phi) >= phi_max:
+        return best
+    # Rounding leaves a little room between the last two fits, and a mixture of them takes it up.
+    share = (phi_max - norm(best.phi)) / (norm(beyond.phi) - norm(best.phi))
+    theta = rotated(_mixture(best.theta, beyond.theta, share), center)
+    return Fit(theta, max(0.0, best.gap + loss.change(best.theta, theta - best.theta)))
 
 
 def _minimise_near(loss: Loss, center: Array, radius: float) -> Fit:
@@ -122,14 +127,19 @@ def _newton_step(loss: Loss, theta: Array, center: Array, radius: float, damping
 
 
 def _frank_wolfe_step(loss: Loss, theta: Array, vertex: Array, gap: float) -> Array | None:
-    """A factor of the best phi on the segment toward the vertex. Rotated to the centre, it lies in the ball."""
+    """The best point on the segment in phi toward the vertex."""
     d, k = theta.shape
     chord = pack(vertex @ vertex.T - theta @ theta.T)
     share = gap / max(gap, 2 * float(chord @ loss.second @ chord))
     if k < d or share * gap <= 1e-3 * loss.negligible(norm(theta @ theta.T)):
         return None
-    both = np.hstack([math.sqrt(1 - share) * theta, math.sqrt(share) * vertex])
-    factor: Array = np.linalg.qr(both.T, mode="r").T
+    return _mixture(theta, vertex, share)
+
+
+def _mixture(theta: Array, other: Array, share: float) -> Array:
+    """A square factor of the mixed phi. By convexity, it can be rotated into any ball that holds both."""
+    both = np.hstack([math.sqrt(1 - share) * theta, math.sqrt(share) * other])
+    factor: Array = np.linalg.qr(both.T).R.T
     return factor
 
 
