@@ -14,8 +14,7 @@ from bounds.testing.checks.cases import TIMEOUT, TOLERANCE, Case, Check
 from bounds.testing.checks.exploration import require_in_cube, require_uniform
 from bounds.testing.checks.library import Wrong, require_assumed, require_shown
 from numeric.quadratic.arguments import Array
-from numeric.quadratic.estimator import minimise
-from numeric.quadratic.loss import Loss
+from numeric.quadratic.estimator import fit
 
 _MENU: dict[str, tuple[Any, ...]] = {
     "d": (2, 3, 4, 6),
@@ -26,7 +25,7 @@ _MENU: dict[str, tuple[Any, ...]] = {
     "bound": (1, 1.2, 10),  # Over the size of phi.
     "unit": (1, 0.1, 30),
 }
-_PLAIN = {"truth": "separated", "noise": "large"}
+_PLAIN = {"truth": "separated", "noise": "large", "unit": 1}
 _LARGE = ({**_PLAIN, "d": 5, "m": 1543}, {**_PLAIN, "d": 9, "m": 400}, {**_PLAIN, "d": 3, "m": 6007})
 
 
@@ -98,14 +97,13 @@ def _truth(kind: str, d: int, rng: np.random.Generator) -> Array:
 
 def _judge(action: Array, tolerance: float, X: Array, y: Array, phi_max: float) -> None:
     require_assumed("unit ball", "Its action is outside the unit ball", tolerance, x=action)
-    loss = Loss.of(X, y)
-    curvatures = np.linalg.eigvalsh(loss.second)
-    if curvatures[0] <= 1e-12 * curvatures[-1]:
+    least, greatest = data.curvatures(X, y)
+    if least <= 1e-12 * greatest:
         return  # Too few pulls to determine phi: there are many minimisers, and their best actions differ.
-    best = minimise(loss, phi_max)
+    best = fit(X, y, phi_max)
     # Both fits are near the exact minimiser, so their distances from it add.
-    slack = (np.sqrt(tolerance * data.loss_scale(X, y, best.theta)) + np.sqrt(best.gap)) ** 2
-    values = {"x": action, "phi": best.phi, "slack": slack, "alpha": curvatures[0]}
+    slack = (np.sqrt(data.slack(X, y, best.theta, tolerance)) + np.sqrt(best.gap)) ** 2
+    values = {"x": action, "phi": best.phi, "slack": slack, "alpha": least}
     complaint = "Its action is not the best one for phi, the least-squares fit to its own pulls under the norm bound"
     size = float(np.linalg.norm(best.phi))
     require_shown("best action", complaint, tolerance * size, **values)

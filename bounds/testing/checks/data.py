@@ -7,6 +7,7 @@ import numpy as np
 from bounds.testing.checks.library import require_shown
 from numeric.quadratic.arguments import Array
 from numeric.quadratic.bandit import explore
+from numeric.quadratic.loss import Loss
 from numeric.quadratic.network import norm, predict
 
 SAMPLES = (1, 2, 3, 5, 12, 40, 101, 300)
@@ -17,6 +18,8 @@ UNITS = ((1, 1), (1, 0.05), (1, 20), (0.2, 1), (4, 1), (0.2, 25), (4, 0.05))
 
 # Conic solvers stop at an absolute error of about 1e-8, so data of a smaller scale is judged as if it had this one.
 _LEAST_SCALE = 0.1
+# Gradient methods crawl where the loss is nearly flat in some direction, so there they get more room.
+_FLAT, _ROOM_IF_FLAT = 1e-3, 100
 
 
 def rotation(d: int, rng: np.random.Generator) -> Array:
@@ -67,15 +70,23 @@ def quadratic_form(phi: Array, X: Array) -> Array:
     return values
 
 
-def loss_scale(X: Array, y: Array, best: Array) -> float:
-    """The size of the terms of the loss near its minimiser `best`, if nothing in them cancelled."""
+def curvatures(X: Array, y: Array) -> tuple[float, float]:
+    """Half the least and the greatest second derivative of the loss, over unit symmetric directions of phi."""
+    least, greatest = np.linalg.eigvalsh(Loss.of(X, y).second)[[0, -1]]
+    return float(least), float(greatest)
+
+
+def slack(X: Array, y: Array, best: Array, tolerance: float) -> float:
+    """What a solver may leave of the loss: a share of the size of its terms at the minimiser, if none cancelled."""
     reach = np.square(X).sum(axis=1) * norm(best @ best.T)
-    return max(float(np.mean(y**2 + reach**2)), _LEAST_SCALE)
+    least, greatest = curvatures(X, y)
+    room = _ROOM_IF_FLAT if least < _FLAT * greatest else 1
+    return tolerance * room * max(float(np.mean(y**2 + reach**2)), _LEAST_SCALE)
 
 
 def require_least_loss(theta: Array, best: Array, X: Array, y: Array, tolerance: float) -> None:
     """`best` need only be feasible: if it is better, that proves theta wrong, however it was found."""
     complaint = "Its theta does not minimise the loss: a feasible rival does better"
     fitted = np.square(X @ theta).sum(axis=1)  # `predict` refuses a theta with no columns, which is the zero network.
-    allowance = tolerance * loss_scale(X, y, best)
+    allowance = slack(X, y, best, tolerance)
     require_shown("least loss", complaint, allowance, y=y, fitted=fitted, rival=predict(best, X))

@@ -22,9 +22,9 @@ _MENU: dict[str, tuple[Any, ...]] = {
     "noise": data.NOISES,
     "bound": (2, 1, 0.6, 0.1, 20),  # Over the size of phi.
     "units": data.UNITS,
-    "then": ("y", "phi_max", "X"),  # What differs in the second call.
+    "then": ("y", "phi_max", "X"),  # What the second call takes from another problem.
 }
-_PLAIN = {"inputs": "cube", "truth": "full rank", "noise": "large", "bound": 2}
+_PLAIN = {"inputs": "cube", "truth": "full rank", "noise": "large", "bound": 2, "units": (1, 1)}
 _LARGE = (
     {**_PLAIN, "d": 3, "n": 1543},
     {**_PLAIN, "d": 12, "n": 300, "noise": "small"},
@@ -77,4 +77,5 @@ def _problem(case: Case, rng: np.random.Generator) -> dict[str, Any]:
 def _judge(theta: Array, tolerance: float, X: Array, y: Array, phi_max: float) -> None:
     allowance = tolerance * max(phi_max, 1)
     require_assumed("norm bound", "Its theta breaks the norm bound", allowance, phi=theta @ theta.T, phi_max=phi_max)
-    data.require_least_loss(theta, estimator.fit(X, y, phi_max).theta, X, y, tolerance)
+    # It may stop as far short of the boundary as it may go past it.
+    data.require_least_loss(theta, estimator.fit(X, y, max(phi_max - allowance, 0)).theta, X, y, tolerance)

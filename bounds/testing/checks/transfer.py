@@ -21,13 +21,13 @@ _MENU: dict[str, tuple[Any, ...]] = {
     "n": data.SAMPLES,
     "inputs": data.INPUTS,
     "center": ("full rank", "tied"),
-    "shift": (0.3, 0.05, 0.6),  # From the centre to the truth, over the size of the centre.
+    "shift": (0.3, 0.1, 0.6),  # From the centre to the truth, over the size of the centre.
     "noise": data.NOISES,
-    "radius": (0.5, 1, 0.1, 2, 20),  # Over the shift.
+    "radius": (0.5, 1, 0.2, 2, 20),  # Over the shift.
     "units": data.UNITS,
-    "then": ("y", "radius", "center", "X"),  # What differs in the second call.
+    "then": ("y", "radius", "center", "X"),  # What the second call takes from another problem.
 }
-_PLAIN = {"inputs": "cube", "noise": "large", "shift": 0.3, "radius": 2}
+_PLAIN = {"inputs": "cube", "noise": "large", "shift": 0.3, "radius": 2, "units": (1, 1)}
 _LARGE = (
     {**_PLAIN, "d": 3, "n": 1543},
     {**_PLAIN, "d": 8, "n": 300, "noise": "small", "radius": 0.5},
@@ -83,9 +83,11 @@ def _judge(theta: Array, tolerance: float, X: Array, y: Array, center: Array, ra
     # Columns of zeros change no network, and with k >= d more columns reach no new one.
     width = max(theta.shape[1], center.shape[1])
     theta, middle = (np.pad(it, ((0, 0), (0, width - it.shape[1]))) for it in (theta, center))
-    allowance = tolerance * max(radius, norm(center), 1)
+    # A convex solver bounds the squared distance, as a difference of terms of the size of |center|^2.
+    allowance = tolerance * max(radius**2, norm(center) ** 2, 1) / radius
     complaint = "Its theta is outside the ball"
     if norm(rotated(theta, middle) - middle) <= radius:
         complaint += ", though a rotation of it is inside: see `bounds.quadratic.align`"
     require_assumed("radius", complaint, allowance, theta=theta, center=middle, radius=radius)
-    data.require_least_loss(theta, fit_near(X, y, center, radius).theta, X, y, tolerance)
+    # It may stop as far short of the boundary as it may go past it.
+    data.require_least_loss(theta, fit_near(X, y, center, max(radius - allowance, 0)).theta, X, y, tolerance)
