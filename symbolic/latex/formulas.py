@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, count
 from typing import NamedTuple
 
-from symbolic.latex.words import script, symbol, symbols_for
+from symbolic.latex.domains import domain, whole_range
+from symbolic.latex.words import fenced, script, symbol, symbols_for
 from symbolic.terms import Term, number, subterms
+from symbolic.text.forms import called, range_of
+from symbolic.text.names import written_name
+from symbolic.text.proofs import FALSE
 
 RELATIONS = {"<": "<", "<=": r"\le", "=": "=", "!=": r"\ne", ">=": r"\ge", ">": ">"}
 
 # How tightly a piece holds together. A RAISED one ends in a superscript, or would be misread under one.
-OR, AND, CHAIN, SUM, SIGNED, SLASH, PRODUCT, RAISED, ATOM = range(9)
+FOR, OR, AND, CHAIN, SUM, SIGNED, SLASH, PRODUCT, RAISED, ATOM = range(10)
 
 _OPERATORS = {name: f"\\{name}" for name in ("log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "det")}
 _OPERATORS |= {"log2": r"\log_2", "trace": r"\operatorname{tr}"}
@@ -30,8 +34,13 @@ _FENCES = {
     },
 }
 _MATRIX_POWERS = {"transpose": r"\top", "inverse": "-1", "sqrtm": "1/2"}
-_TALL = re.compile(r"\\(frac|sum|binom|left)(?![a-z])")
+# Outside brackets, these make a name's own LaTeX more than one factor.
+_LOOSE = re.compile(
+    r"[-+/=<>,;:]|\\(log|ln|exp|sin|cos|tan|det|min|max|inf|sup|lim|sum|prod|int|pm|mp|cup|cap|oplus)\b"
+)
+_BRACKETED = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]|[_^].")
 _MOST_ZEROS = 6
+_PMATRIX_COLUMNS = 10  # The most that amsmath allows.
 
 
 class Piece(NamedTuple):
@@ -50,27 +59,34 @@ class Place(NamedTuple):
     def enclosed(self) -> Place:
         return self._replace(followed=False)
 
+    @property
+    def scripted(self) -> Place:
+        return Place(self.indices, in_script=True)
 
-def to_latex(term: Term) -> str:
+    def under(self, index: str) -> Place:
+        return Place((index, *self.indices), self.in_script)
+
+
+def to_latex(term: Term, labels: Iterable[tuple[str, str]] = ()) -> str:
     """A term or a formula, without delimiters. A `let` appears by its name."""
-    return Typesetter(term).text(term)
-
-
-def fenced(opener: str, text: str, closer: str) -> str:
-    if _TALL.search(text):
-        return f"\\left{opener} {text} \\right{closer}"
-    return f"{opener} {text} {closer}" if opener[-1].isalpha() else f"{opener}{text}{closer}"
+    return Typesetter(term, labels=labels).text(term)
 
 
 class Typesetter:
     """Sets terms whose names all occur in `roots`, so that distinct names get distinct symbols."""
 
-    def __init__(self, *roots: Term) -> None:
+    def __init__(self, *roots: Term, labels: Iterable[tuple[str, str]] = ()) -> None:
         parts = list(subterms(*roots))
-        names = {_name(part) for part in parts if part.op in ("var", "let")}
-        self.symbols = symbols_for(names, [r"\pi"] if any(part.op == "pi" for part in parts) else [])
+        names = {written_name(part) for part in parts if part.op in ("var", "let")}
+        reserved = [r"\pi"] if any(part.op == "pi" for part in parts) else []
+        self._labels: dict[str, str] = {}
+        for name, label in labels:
+            if name in names and label not in reserved:
+                self._labels[name] = label
+                reserved.append(label)
+        self.symbols = symbols_for(names - self._labels.keys(), reserved) | self._labels
 
-    def text(self, term: Term, least: int = OR, place: Place | None = None) -> str:
+    def text(self, term: Term, least: int = FOR, place: Place | None = None) -> str:
         """In brackets if it holds together less tightly than `least`."""
         place = place or Place()
         piece = self._piece(term, place)
@@ -80,6 +96,40 @@ class Typesetter:
         """The text of a sum, cut before each sign."""
         first, *others = (self.text(part, SIGNED, place and place.enclosed) for part in _flattened(term, "add"))
         return [first, *(f"- {text[1:]}" if text.startswith("-") else f"+ {text}" for text in others)]
+
+    def quantifiers(self, term: Term, place: Place) -> tuple[str, Term | None, Term, Place] | None:
+        """For a `for`, or what `obtain` says: its opening, its condition, its body, and the place of those two."""
+        exists = term.op == "not" and term.args[0].op in ("for", "all") and _is_witnessed(term.args[0])
+        term = term.args[0] if exists else term
+        groups: list[tuple[list[str], str]] = []
+        while term.op in ("for", "all"):
+            index = self._index(term, place)
+            if term.op == "all":
+                text = whole_range(*(self.text(end, SUM, place.scripted) for end in term.args[1:]))
+                term = term.args[0]
+            else:
+                span = range_of(term, FALSE if exists else None)
+                text, words = self.domain(term.args[1], span[1:3], span[3:], place.under(index))
+                text, term = text + (rf" \text{{ ({words})}}" if words else ""), span.body
+            if groups and groups[-1][1] == text:
+                groups[-1][0].append(index)
+            else:
+                groups.append(([index], text))
+            place = place.under(index)
+        if not groups:
+            return None
+        opening = r",\ ".join(f"{', '.join(names)} {text}" for names, text in groups)
+        if exists:
+            return rf"\exists {opening}", None, term.args[0], place
+        condition, body = term.args if term.op == "implies" else (None, term)
+        return rf"\forall {opening}", condition, body, place
+
+    def domain(
+        self, type_: Term, ends: Iterable[Term | None], is_open: Iterable[bool], place: Place
+    ) -> tuple[str, str]:
+        args = [self.text(arg, SUM, place.scripted) for arg in type_.args]
+        texts = [self.text(end, SUM, place.scripted) if end else None for end in ends]
+        return domain(type_.value, args, texts, list(is_open))
 
     def _piece(self, term: Term, place: Place) -> Piece:
         op, args, inside = term.op, term.args, place.enclosed
@@ -94,7 +144,9 @@ class Typesetter:
             case "num":
                 return self._number(term.value, place)
             case "var" | "let" | "index":
-                text = place.indices[term.value] if op == "index" else self.symbols[_name(term)]
+                if op != "index" and (label := self._labels.get(written_name(term))):
+                    return Piece(label, _label_binding(label))
+                text = place.indices[term.value] if op == "index" else self.symbols[written_name(term)]
                 return Piece(text, RAISED if "'" in text or "^" in text else ATOM)
             case "e":
                 return Piece(r"\mathrm{e}" if "e" in self.symbols.values() else "e", ATOM)
@@ -140,13 +192,56 @@ class Typesetter:
             case "kl":
                 pair = r" \,\|\, ".join(self.text(arg, SUM, inside) for arg in args)
                 return Piece(r"\operatorname{KL}" + fenced("(", pair, ")"), ATOM)
-        raise ValueError(f"`{op}` is not an operation of the language")
+        return self._beyond_scalars(term, place)
 
-    def _listed(self, args: tuple[Term, ...], place: Place) -> str:
+    def _beyond_scalars(self, term: Term, place: Place) -> Piece:
+        args, inside = term.args, place.enclosed
+        if parts := self.quantifiers(term, inside):
+            opening, condition, body, under = parts
+            given = rf" \text{{ with }} {self.text(condition, OR, under)}" if condition else ""
+            return Piece(rf"{opening}{given} \colon\ {self.text(body, FOR, under)}", FOR)
+        match term.op:
+            case "not":
+                return Piece(rf"\neg {self.text(args[0], RAISED, inside)}", CHAIN)
+            case "implies":
+                return Piece(r" \implies ".join(self.text(arg, OR, inside) for arg in args), FOR)
+            case "is":
+                return Piece(rf"{self.text(args[0], SUM, inside)} \text{{ is {term.value}}}", CHAIN)
+            case "provided" | "drawn":
+                return self._piece(args[0], place)
+            case "entry" | "draw":
+                whole = self.text(args[0], ATOM, inside)
+                whole = whole if "_" not in whole or whole.endswith(")") else fenced("(", whole, ")")
+                return Piece(whole + script("_", self._listed(args[1:], place.scripted).replace(", ", ",")), ATOM)
+            case "call":
+                function, values = called(term)
+                return Piece(self.text(function, RAISED, inside) + fenced("(", self._listed(values, inside), ")"), ATOM)
+            case "matrix":
+                width, cells = term.value[1], [self.text(arg, SUM, place.scripted) for arg in args]
+                rows = r" \\ ".join(" & ".join(cells[start : start + width]) for start in range(0, len(cells), width))
+                if width > _PMATRIX_COLUMNS:
+                    return Piece(fenced("(", rf"\begin{{array}}{{{'c' * width}}} {rows} \end{{array}}", ")"), ATOM)
+                return Piece(rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}", ATOM)
+            case "uniform":
+                return Piece(r"\operatorname{Unif}" + fenced("(", self._listed(args, place.scripted), ")"), ATOM)
+            case "draws":
+                return Piece(self.text(args[0], ATOM, inside) + self._script("^", args[1], place), RAISED)
+            case "vector" | "E" | "lambda":
+                index = self._index(term, place)
+                text = self.text(args[0], SUM, place.under(index))
+                if term.op == "lambda":
+                    return Piece(rf"{index} \mapsto {text}", FOR)
+                if term.op == "vector":
+                    return Piece(fenced("(", text, ")") + f"_{{{index}=1}}" + self._script("^", args[1], place), RAISED)
+                law = self.text(args[1], SUM, place.scripted)
+                return Piece(rf"\mathbb{{E}}_{{{index} \sim {law}}}" + fenced("[", text, "]"), RAISED)
+        raise ValueError(f"`{term.op}` is not an operation of the language")
+
+    def _listed(self, args: Iterable[Term], place: Place) -> str:
         return ", ".join(self.text(arg, SUM, place) for arg in args)
 
     def _script(self, mark: str, term: Term, place: Place) -> str:
-        return script(mark, self.text(term, SUM, Place(place.indices, in_script=True)))
+        return script(mark, self.text(term, SUM, place.scripted))
 
     def _compact(self, term: Term, place: Place) -> str:
         """A short fraction that stands alone in brackets or in another fraction reads best with a slash."""
@@ -207,22 +302,32 @@ class Typesetter:
             return Piece(f"{name} {piece.text}", RAISED)
         return Piece(name + fenced("(", self._compact(argument, place.enclosed), ")"), RAISED)
 
-    def _sum(self, term: Term, place: Place) -> Piece:
-        body, low, high = term.args
+    def _index(self, term: Term, place: Place) -> str:
+        """The symbol for a binder's variable."""
         taken = {*self.symbols.values(), *place.indices, *(["e", r"\pi"])}
-        mentioned = {self.symbols[_name(part)] for part in subterms(term) if part.op in ("var", "let")}
+        mentioned = {self.symbols[written_name(part)] for part in subterms(term) if part.op in ("var", "let")}
         if term.value and symbol(term.value) not in {*mentioned, *place.indices, "e", r"\pi"}:
-            index = symbol(term.value)
-        else:
-            index = next(text for text in chain("ijk", (f"i_{{{n}}}" for n in count(1))) if text not in taken)
-        start = self.text(low, SUM, Place(place.indices, in_script=True))
-        summand = self.text(body, SLASH, Place((index, *place.indices), place.in_script))
+            return symbol(term.value)
+        return next(text for text in chain("ijk", (f"i_{{{n}}}" for n in count(1))) if text not in taken)
+
+    def _sum(self, term: Term, place: Place) -> Piece:
+        (body, low, high), index = term.args, self._index(term, place)
+        start, summand = self.text(low, SUM, place.scripted), self.text(body, SLASH, place.under(index))
         text = f"\\sum_{{{index}={start}}}{self._script('^', high, place)} {summand}"
         return Piece(text, SUM if place.followed else PRODUCT)
 
 
-def _name(term: Term) -> str:
-    return str(term.value.name if term.op == "var" else term.value)
+def _label_binding(label: str) -> int:
+    while (shorter := _BRACKETED.sub("", label)) != label:
+        label = shorter
+    return SUM if _LOOSE.search(label) else RAISED
+
+
+def _is_witnessed(binder: Term) -> bool:
+    """Whether it says that values which meet one formula give `0 > 0`, so that its negation says that some do."""
+    while binder.op in ("for", "all"):
+        binder = range_of(binder, FALSE).body if binder.op == "for" else binder.args[0]
+    return binder.op == "implies" and binder.args[1] is FALSE
 
 
 def _flattened(term: Term, op: str) -> Iterator[Term]:

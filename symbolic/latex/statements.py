@@ -3,39 +3,48 @@
 from __future__ import annotations
 
 import re
+from functools import reduce
 from itertools import groupby
 
 from symbolic.claims import Claim, Definition, Variable
-from symbolic.latex.formulas import CHAIN, RELATIONS, SUM, Place, Typesetter, fenced
-from symbolic.latex.words import escape_text, script
-from symbolic.terms import Term, subterms
+from symbolic.latex.domains import whole_range
+from symbolic.latex.formulas import CHAIN, FOR, OR, RELATIONS, SUM, Place, Typesetter
+from symbolic.latex.words import escape_text
+from symbolic.terms import Term, subterms, type_of
+from symbolic.text.forms import is_formula
 
 _LINE = 58  # Roughly the symbols that fit across a page.
 _INLINE = 30
-_MATRIX_WORDS = {
-    "symmetric": "symmetric",
-    "psd": "positive semidefinite",
-    "orthogonal": "orthogonal",
-    "stochastic": "row-stochastic",
-}
+_NEW_ROW = r"\\"
+_MATRIX = re.compile(r"\\begin\{pmatrix\}((?:(?!\\begin).)*?)\\end\{pmatrix\}")
+_TAB = "\0"  # Where the rows of a display align. A matrix has `&`s of its own.
 
 
 def definition_to_latex(definition: Definition) -> str:
     """One display: the name equals its body."""
-    return _display(_definition_rows(Typesetter(definition.term), definition.term))
+    setter, name = Typesetter(definition.term, *definition.parameters, labels=definition.labels), definition.term
+    for parameter in definition.parameters:
+        name = Term("call", (name, parameter))
+    if is_formula(definition.body):
+        first, *others = _flush_rows(setter, definition.body, Place())
+        return _display([rf"{setter.text(name)} \iff {{}}{first}", *others])
+    return _display(_rows(setter, Term("chain", (name, definition.body), ("=",))))
 
 
 def claim_to_latex(claim: Claim) -> str:
     """A paragraph: the title, the variables, the definitions in use, the hypotheses, and what is shown."""
-    roots = (*(declared.term for declared in claim.variables), *claim.hypotheses, *claim.conclusions)
-    setter = Typesetter(*roots)
-    lines = [f"\\noindent\\textbf{{{escape_text(claim.title or claim.id).rstrip('.')}.}}"]
+    everyone = [each for declared in claim.variables for each in (declared, *declared.parameters)]
+    ends = [end for each in everyone for end in (each.low, each.high) if end]
+    roots = (*(each.term for each in everyone), *ends, *claim.hypotheses, *claim.conclusions)
+    setter = Typesetter(*roots, labels=claim.labels)
+    title = escape_text(claim.title or claim.id).rstrip(".")
+    lines = [f"\\noindent\\textbf{{{f'Fact ({title})' if claim.is_fact else title}.}}"]
     if claim.variables:
         lines.append(f"Let {_listed(_declarations(setter, claim.variables))}.")
     # A definition is deeper than those that it uses, so this order defines before it uses.
     lets = sorted((term for term in subterms(*roots) if term.op == "let"), key=lambda term: term.depth)
     if lets:
-        rows = [_definition_rows(setter, let) for let in lets]
+        rows = [_rows(setter, Term("chain", (let, let.args[0]), ("=",))) for let in lets]
         lines += ["Define", _display(_punctuated(rows), ".")]
     assumptions = [part for assumption in claim.assumptions for part in _conjuncts(assumption.formula)]
     texts = [setter.text(assumption) for assumption in assumptions]
@@ -61,51 +70,71 @@ def _declarations(setter: Typesetter, variables: tuple[Variable, ...]) -> list[s
     groups = groupby(variables, lambda declared: _domain(setter, declared))
     phrases = []
     for (domain, words), group in groups:
-        names = [setter.text(declared.term) for declared in group]
+        names = [setter.text(_value(declared)) for declared in group]
         comma = ", " if len(names) <= 3 else "$, $"  # A line cannot break at a comma inside a formula.
-        phrases.append(f"${comma.join(names)} {domain}${words}")
+        phrases.append(f"${comma.join(names)} {domain}".rstrip() + f"${words}")
     return phrases
+
+
+def _value(declared: Variable) -> Term:
+    return reduce(lambda call, parameter: Term("call", (call, parameter.term)), declared.parameters, declared.term)
 
 
 def _domain(setter: Typesetter, declared: Variable) -> tuple[str, str]:
     """What follows the names, in maths and then in words."""
-    inline = Place(in_script=True)
-    sizes = [setter.text(size) for size in declared.term.args]
-    if sizes:
-        if declared.sort in ("symmetric", "psd", "orthogonal"):
-            sizes *= 2
-        words = "summing to 1 with no negative entry" if declared.sort == "distribution" else None
-        words = words or _MATRIX_WORDS.get(declared.sort)
-        return r"\in \mathbb{R}" + script("^", r" \times ".join(sizes)), f" ({words})" if words else ""
-    low, high = (end and setter.text(end, SUM, inline) for end in (declared.low, declared.high))
-    is_whole = declared.sort == "int"
-    if low and high:
-        span = fenced("(" if declared.low_open else "[", f"{low}, {high}", ")" if declared.high_open else "]")
-        return rf"\in {span}" + (r" \cap \mathbb{Z}" if is_whole else ""), ""
-    if not declared.limits:
-        return rf"\in \mathbb{{{'Z' if is_whole else 'R'}}}", ""
-    bound = f"{RELATIONS[declared.limits[0].value[0]]} {low or high}"
-    return (rf"\in \mathbb{{Z}}_{{{bound}}}", "") if is_whole else (bound, "")
-
-
-def _definition_rows(setter: Typesetter, let: Term) -> list[str]:
-    return _rows(setter, Term("chain", (let, let.args[0]), ("=",)))
+    type_, remarks = type_of(declared.term), []
+    for parameter in declared.parameters:
+        type_, (maths, words) = type_.args[1], _domain(setter, parameter)
+        low, high = parameter.low, parameter.high
+        if parameter.sort == "int" and low and high and not (parameter.low_open or parameter.high_open):
+            maths = whole_range(setter.text(low, SUM, Place().scripted), setter.text(high, SUM, Place().scripted))
+        remarks.append(f"${setter.text(parameter.term)} {maths}${words}")
+    maths, words = setter.domain(type_, (declared.low, declared.high), (declared.low_open, declared.high_open), Place())
+    words = ", ".join(filter(None, (words, f"for {_listed(remarks)}" if remarks else "")))
+    return maths, f" ({words})" if words else ""
 
 
 def _rows(setter: Typesetter, formula: Term) -> list[str]:
     """The rows of an `align`: one for each link, and more where a side is too long."""
-    if formula.op != "chain":
-        text = setter.text(formula)
-        if _width(text) <= _LINE:
-            return [f"&{text}"]
-        first, *parts = (setter.text(part, CHAIN) for part in formula.args)
-        return [f"&{first}", *(f"&\\quad\\text{{{formula.op}}}\\quad {part}" for part in parts)]
-    left, *others = (setter.summands(side) for side in formula.args)
+    return (_chain_rows if formula.op == "chain" else _flush_rows)(setter, formula, Place())
+
+
+def _flush_rows(setter: Typesetter, formula: Term, place: Place, least: int = FOR, lead: str = _TAB) -> list[str]:
+    """Rows that all start at the point of alignment."""
+    text, below = setter.text(formula, least, place), f"{_TAB}\\quad "
+    if _width(lead + text) <= _LINE:
+        return [lead + text]
+    if formula.op == "chain":
+        rows = _chain_rows(setter, formula, place, may_stand_beside=False)
+        return [lead + rows[0][1:], *(below + row[1:] for row in rows[1:])]
+    if text != setter.text(formula, FOR, place):
+        rows = _flush_rows(setter, formula, place, FOR, rf"{lead}\bigl(")
+        return [*rows[:-1], rf"{rows[-1]}\bigr)"]
+    if formula.op in ("and", "or"):
+        leads = [lead, *[f"{below}\\text{{{formula.op}}}\\quad "] * len(formula.args)]
+        pairs = zip(formula.args, leads, strict=False)
+        return [row for part, start in pairs for row in _flush_rows(setter, part, place, CHAIN, start)]
+    if parts := setter.quantifiers(formula, place):
+        opening, condition, body, place = parts
+        rows = [lead + opening]
+        if condition and _width(given := setter.text(condition, OR, place)) + _width(rows[0]) <= _LINE:
+            rows[0] += rf" \text{{ with }} {given}"
+        elif condition:
+            rows += _flush_rows(setter, condition, place, OR, rf"{below}\text{{with }} ")
+        return [*rows[:-1], rf"{rows[-1]} \colon", *_flush_rows(setter, body, place, FOR, below)]
+    if formula.op == "not":
+        return _flush_rows(setter, formula.args[0], place, SUM, rf"{lead}\neg ")
+    return [lead + text]
+
+
+def _chain_rows(setter: Typesetter, formula: Term, place: Place, may_stand_beside: bool = True) -> list[str]:
+    left, *others = (setter.summands(side, place) for side in formula.args)
     left_width = _width(" ".join(left))
     beside = left_width <= _LINE / 4 or all(left_width + _width(" ".join(side)) <= _LINE for side in others)
-    rows = [] if beside else _broken("&", left, _LINE)
+    beside &= may_stand_beside
+    rows = [] if beside else _broken(_TAB, left, _LINE)
     for sign, side in zip(formula.value, others, strict=True):
-        lead = f"{' '.join(left)} &" if not rows else "&" if beside else r"&\quad "
+        lead = f"{' '.join(left)} {_TAB}" if not rows else _TAB if beside else rf"{_TAB}\quad "
         rows += _broken(f"{lead}{RELATIONS[sign]} ", side, _LINE - left_width * beside)
     return rows
 
@@ -115,7 +144,7 @@ def _broken(lead: str, summands: list[str], room: float) -> list[str]:
     for summand in summands[1:]:
         used += _width(summand)
         if used > room:
-            rows.append(r"&\qquad {}")
+            rows.append(rf"{_TAB}\qquad {{}}")
             used = _width(summand) + 3
         rows[-1] += f" {summand}"
     return rows
@@ -129,8 +158,8 @@ def _punctuated(statements: list[list[str]]) -> list[str]:
 
 def _display(rows: list[str], end: str = "") -> str:
     if len(rows) == 1:
-        return f"\\[\n  {rows[0].replace('&', '')}{end}\n\\]"
-    return "\\begin{align*}\n  " + " \\\\\n  ".join(rows) + f"{end}\n\\end{{align*}}"
+        return f"\\[\n  {rows[0].replace(_TAB, '')}{end}\n\\]"
+    return "\\begin{align*}\n  " + " \\\\\n  ".join(rows).replace(_TAB, "&") + f"{end}\n\\end{{align*}}"
 
 
 def _width(text: str) -> float:
@@ -138,6 +167,7 @@ def _width(text: str) -> float:
     groups: list[list[float]] = [[]]
     commands: list[str] = []
     last = ""
+    text = _MATRIX.sub(lambda found: f"({max(found[1].split(_NEW_ROW), key=len)})", text.replace(_TAB, ""))
     for token in re.findall(r"\\[A-Za-z]+|\\.|\S", text):
         if token == "{":
             commands.append("denominator" if last == "numerator" else last)

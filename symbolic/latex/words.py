@@ -7,15 +7,15 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from symbolic.text.labels import GREEK
 from symbolic.text.names import spelt_out
 
-_GREEK = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho
-    varrho sigma varsigma tau upsilon phi varphi chi psi omega ell
-    Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"""
-_LETTERS = {name: f"\\{name}" for name in _GREEK.split()} | {"eps": r"\varepsilon", "lam": r"\lambda"}
+_LETTERS = {name: f"\\{name}" for name in GREEK.split()} | {"eps": r"\varepsilon", "lam": r"\lambda"}
 _SUBSCRIPTS = {"max": r"\max", "min": r"\min", "inf": r"\inf", "sup": r"\sup", "infty": r"\infty"}
 _ACCENTS = ("hat", "bar", "tilde", "dot")
 _MARKS = ("prime", "star")
+
+_TALL = re.compile(r"\\(frac|sum|binom|left|begin)(?![a-z])")
 
 _ESCAPES = {
     **{char: f"\\{char}" for char in "&%$#_{}"},
@@ -79,6 +79,12 @@ def symbol(name: str) -> str:
         text += script("_", ",".join(subscripts))
     primes, stars = rest.count("prime"), rest.count("star")
     return text + "'" * primes + (script("^", "*" * stars) if stars else "")
+
+
+def fenced(opener: str, text: str, closer: str) -> str:
+    if _TALL.search(text):
+        return f"\\left{opener} {text} \\right{closer}"
+    return f"{opener} {text} {closer}" if opener[-1].isalpha() else f"{opener}{text}{closer}"
 
 
 def script(mark: str, text: str) -> str:

@@ -95,7 +95,7 @@ def build_claim(
                 if spelt_out(str(name)) in goal_names:
                     raise source.error(name, f"expected `{name}` only in what is shown, below its `obtain`")
 
-    assumptions = [scope.statement(*line.children, scope.top) for line in statements if line.data == "assume"]
+    assumptions = [scope.statement(line, scope.top) for line in statements if line.data == "assume"]
     goals = _goals(scope, statements, of_goal)
     formulas = [statement.formula for statement in (*assumptions, *goals)]
     variables = scope.variables(formulas)
@@ -114,7 +114,7 @@ def _goals(scope: Scope, statements: Sequence[Tree], lets: Sequence[Tree]) -> li
             obtained += variables
         elif line in lets:
             place = _with_let(scope, line, place)
-    goals = [scope.statement(*line.children, place) for line in statements if line.data == "show"]
+    goals = [scope.statement(line, place) for line in statements if line.data == "show"]
     if not obtains:
         return goals
     shown = apply("and", *(goal.formula for goal in goals)) if goals[1:] else goals[0].formula

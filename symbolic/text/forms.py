@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from symbolic.terms import Term, at_index, index_of, variable
+from symbolic.text.sorts import declared_sort
 
 _PROBE = variable("#")
 
@@ -36,6 +37,10 @@ def range_of(binder: Term, keep_before: Term | None = None) -> Range:
         elif is_open or found.low_open or not found.low or binder.args[1].value == "real":  # Else it would be an `all`.
             found = found._replace(body=rest, high=end, high_open=is_open)
     return found
+
+
+def is_formula(term: Term) -> bool:
+    return term.op in ("chain", "and", "or", "not", "for", "all") or declared_sort(term) == "bool"
 
 
 def called(call: Term) -> tuple[Term, list[Term]]:

@@ -71,7 +71,7 @@ def _argument(tokens: list[str], is_script: bool) -> None:
     is_symbol = (
         token.isalnum() or token in "+-*" or token[1:] in (*GREEK.split(), "infty", "star", "ast", "top", "dagger")
     )
-    is_word = is_script and token in (r"\mathrm", r"\mathbf", r"\mathcal", r"\mathbb", r"\max", r"\min")
+    is_word = is_script and token in (r"\mathrm", r"\mathbf", r"\mathcal", r"\mathbb")
     if token != "{" and not is_symbol and not is_word:
         raise ValueError("expected an argument in braces in the LaTeX name")
     _item(token, tokens)

@@ -74,7 +74,7 @@ class _Printer:
             type_ = type_.args[1]
         if declared.parameters:
             name += f"({', '.join(self.declaration(parameter, True) for parameter in declared.parameters)})"
-        low, high = (end and self.text(end) for end in (declared.low, declared.high))
+        low, high = (self.text(end) if end else None for end in (declared.low, declared.high))
         if is_parameter and declared.sort == "int" and low and high and not (declared.low_open or declared.high_open):
             return f"{name} in {low}..{high}"
         return f"{name} {self._type(type_)}{_span(low, high, declared.low_open, declared.high_open)}"
@@ -109,7 +109,7 @@ class _Printer:
                 term = term.args[0]
             else:
                 span = range_of(term, FALSE if keep_condition else None)
-                low, high = (end and self.text(end, _SUM, inside) for end in (span.low, span.high))
+                low, high = (self.text(end, _SUM, inside) if end else None for end in (span.low, span.high))
                 domain, term = self._type(term.args[1]) + _span(low, high, span.low_open, span.high_open), span.body
             words = set(map(spelt_out, (inside[0], *NAME.findall(domain))))
             if groups and groups[-1][1] == domain and words.isdisjoint(map(spelt_out, groups[-1][0])):

@@ -87,7 +87,7 @@ class Proof:
         if name in haves:
             earlier = haves[name].statement.position.line
             raise place.error(name, f"expected a new name, but `{name}` is the `have` on line {earlier}")
-        statement = replace(scope.statement(keyword, line.children[-1], place), name=str(name))
+        statement = replace(scope.statement(line, place), name=str(name))
         self._require_known([statement.formula], keyword, place)
         haves[str(name)] = self._opened(statement, block, place, haves)
         steps.append(haves[name].statement)

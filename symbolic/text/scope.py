@@ -59,7 +59,8 @@ class Scope(Expressions):
         self._parameters: dict[Term, tuple[list[Variable], Place]] = {}
         self._expansions = 0
 
-    def statement(self, keyword: Token, node: Node, place: Place) -> Statement:
+    def statement(self, line: Tree, place: Place) -> Statement:
+        keyword, *_, node = line.children
         formula = self.formula(node, place)
         positions = tuple(map(place.source.position, _link_tokens(node, formula)))
         return Statement(formula, place.source.position(keyword), positions)
@@ -147,6 +148,8 @@ class Scope(Expressions):
             op = "log" if name == "ln" else str(name)
             if op not in FUNCTIONS:
                 raise self._not_a_function(name, place)
+            if op == "identity":
+                self.fixed(args[0], "a size", parts[0], place)
             return self.build(op, [self.numeric(*pair, place) for pair in zip(args, parts, strict=True)], parts, place)
         count = len(function.parameters if isinstance(function, Template) else self._parameters[function][0])
         if len(args) != count:

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 import sympy
-
 from numeric.errors import NoValue
 from numeric.evaluate import evaluate
+
 from symbolic.algebra import claim_from_sympy, to_sympy
 from symbolic.claims import links
 from symbolic.errors import InputError, LimitError
@@ -63,8 +63,43 @@ def test_matrices():
     side = exported(declarations, "inner(v, transpose(A)*v) + fro(A*identity(2))^2 + l1(v) > det(A)").lhs
     values = {"A": sympy.ImmutableMatrix([[1, 2], [3, 4]]), "v": sympy.ImmutableMatrix([1, -2])}
     assert side.subs({symbol: values[symbol.name] for symbol in side.free_symbols}).doit() == 7 + 30 + 3
-    with pytest.raises(InputError, match="`op`"):
-        exported(declarations, "op(A) >= 0")
+    assert str(exported(declarations, "op(A) >= eig(A, 1) + linf(v)")) == "op(A) >= eig(A, 1) + linf(v)"
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("[[1, 2], [3, 4]][2, 1] + [5, 6][1]", 8),
+        ("sum(i*[1, i], i, 1, 3)[2]", 14),
+        ("trace(sum([[1, 1], [0, 2]]^2*i, i, 1, 2))", 15),
+        ("inner(vector(i^2, i, 3), [1, 1, 2])", 23),
+        ("E(w^2, w ~ uniform(0, 3))", 3),
+        ("E([w, E(w*v, v ~ uniform(0, 1))], w ~ uniform(0, 4))[2]", 1),
+        ("kl([1, 0], [1/2, 1/2])/log(2) + l1([1, -2]) + det(inverse([[2, 0], [0, 1/4]]))", 6),
+    ],
+)
+def test_entries_sums_and_expectations_have_their_values(text, value):
+    assert to_sympy(read_constant(text)).doit().doit() == value
+
+
+@pytest.mark.parametrize("index", ["0", "3", "1/2"])
+def test_an_index_never_wraps_round(index):
+    with pytest.raises(InputError, match="from 1 to 2"):
+        to_sympy(read_constant(f"[5, 6][{index}]"))
+
+
+def test_functions_and_quantifiers():
+    formula = exported("var a(t : int) : real\nvar n : int", "for t in 1..n: not a(t) > a(t - 1)")
+    assert str(formula) == "Q.forall(Lambda(t, Implies((1 <= t) & (t <= n), ~(a(t) > a(t - 1)))))"
+    assert str(exported("var p(t : int) : vector[2]", "p(3)[2] > 0")) == "p(3, 2) > 0"
+
+
+def test_every_form_is_exported_with_just_its_own_variables_free():
+    for file in ("symbolic/text/proofs.bounds", "corpus/matrix.bounds"):
+        for claim in read_file(Path(__file__).parents[1] / file).claims:
+            for formula in (*claim.hypotheses, *claim.conclusions):
+                names = {symbol.name for symbol in to_sympy(formula, claim.variables).free_symbols}
+                assert names <= {declared.name for declared in claim.variables}
 
 
 def test_a_round_trip_keeps_the_value_of_each_side():

@@ -16,6 +16,14 @@ var n, d : int >= 1
 var A, B : matrix[d, d]
 var u, v : vector[d]
 """
+LABELLED = r"""
+var k "\left\| \bm\theta^\star_1 \right\|_{\text{op}}", l "\frac12\Var[x'_i]", h(t : real) "f''^2_{\max}" : real
+var r "[\sqrt{x}]^*", z "\mathcal E_\mathrm{gold}" : vector[11]
+claim labelled
+  show k^2 + l^2 + h(1)^2 + r[1]^2 = z[1]
+claim wide
+  show r = transpose([[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]])
+"""
 ODD = """
 var x1, x_1, _y, a__b, é, ȸ, that, hat_theta, Lhat_fit, gap_bar_star_prime, e : real
 var p, q : distribution[3]
@@ -103,6 +111,29 @@ def test_distinct_names_never_print_alike():
     assert symbols["x_1"] == "x_1"
 
 
+@pytest.mark.parametrize(
+    ("formula", "latex"),
+    [
+        ("A[1, n] = u[n + 1]^2 + (A*u)[1]", "A_{1,n} = u_{n + 1}^2 + (A u)_1"),
+        ("u != vector(i, i, d)", r"u \ne (i)_{i=1}^d"),
+        ("det([[1, a], [b, 1/2]]) > 0", r"\det\left( \begin{pmatrix} 1 & a \\ b & 1/2 \end{pmatrix} \right) > 0"),
+        ("for i, j in 1..n with i < j: i < n", r"\forall i, j \in \{1, \dots, n\} \text{ with } i < j \colon\ i < n"),
+        ("not (for t : real > 0: t > a)", r"\neg (\forall t > 0 \colon\ t > a)"),
+        ("not (for t : real with t > a: 0 > 0)", r"\exists t \in \mathbb{R} \colon\ t > a"),
+        ("E(w[1], w ~ uniform(0, a)^d) > 0", r"\mathbb{E}_{w \sim \operatorname{Unif}(0, a)^d}[w_1] > 0"),
+    ],
+)
+def test_forms_beyond_scalars(formula, latex):
+    assert to_latex(read(f"{DECLARATIONS}claim it\n  show {formula}").claims[0].conclusions[0]) == latex
+
+
+def test_a_name_is_printed_as_its_label():
+    source = 'var g "a - b", N "\\E[N]", x "y", y : real\nlet f(t) "\\hat f" = t*g*N^2 + x*y\nlet ok = g > 0'
+    function, formula = (definition_to_latex(let).splitlines()[1].strip() for let in read(source).definitions)
+    assert function == r"\hat f(t) = t (a - b) (\mathbb{E}[N])^2 + y \, \texttt{y}"
+    assert formula == r"\mathrm{ok} \iff {}a - b > 0"
+
+
 def test_text_is_escaped():
     assert escape_text(r"\input{x} 5% δ") == r"\textbackslash{}input\{x\} 5\% $\delta$"
 
@@ -123,7 +154,7 @@ def test_a_claim_is_a_paragraph_and_a_chain_is_aligned():
 @pytest.mark.skipif(not shutil.which("pdflatex") and not os.environ.get("CI"), reason="needs pdflatex")
 def test_every_bundled_claim_compiles_and_fits_the_page(tmp_path):
     files = sorted((*(ROOT / "tests" / "corpus").glob("*.bounds"), *(ROOT / "bounds" / "library").glob("*.bounds")))
-    documents = [read(ODD, "odd"), *map(read_file, files)]
+    documents = [read(ODD + LABELLED, "odd"), *map(read_file, [*files, ROOT / "tests/symbolic/text/proofs.bounds"])]
     parts = [definition_to_latex(definition) for document in documents for definition in document.definitions]
     parts += [claim_to_latex(claim) for document in documents for claim in document.claims]
     preamble = r"\documentclass{article}\usepackage{amsmath,amssymb}\allowdisplaybreaks\hfuzz=40pt\begin{document}"

@@ -16,7 +16,13 @@ from symbolic.terms import Term, apply, number, relation, variable
 from symbolic.text import claim_to_text, read, read_constant, read_file, read_question, to_text
 
 ROOT = Path(__file__).parents[3]
-FILES = sorted([*ROOT.glob("tests/corpus/*.bounds"), *ROOT.glob("bounds/library/*.bounds")])
+FILES = sorted(
+    [
+        *ROOT.glob("tests/corpus/*.bounds"),
+        *ROOT.glob("bounds/library/*.bounds"),
+        *ROOT.glob("tests/symbolic/*/*.bounds"),
+    ]
+)
 SEEDED = settings(max_examples=200, derandomize=True, deadline=None)
 
 
@@ -91,6 +97,53 @@ def test_a_typed_term_has_its_value_in_python_and_reads_back_identical(text):
 )
 def test_brackets_are_minimal(text):
     assert to_text(read_question(text).conclusions[0]) == text
+
+
+PRELUDE = """
+var n, i : int >= 1
+var x : real
+var D : law
+var z(w in D), a(t in 1..n) : real in [0, x]
+var v : vector[n]
+var Good(A : psd[n], s : real > x) : bool
+let total(y) = sum(y*i + x, i, 1, n)
+let everywhere(y) = for x : real > y, i in 1..n: x > y*i
+let shifted(y) = y + x + i
+let c = x + 1
+var b(x : real, i : int in [0, shifted(x)]) : real <= shifted(i)
+"""
+NAMES = st.sampled_from(["i", "x", "c", "i_1"])
+
+
+def filled(forms, *parts):
+    return st.builds(str.format, st.sampled_from(forms), *parts)
+
+
+TERMS = ["{0} - {1}", "({0})*({1})", "a({0})", "v[{0}]", "b({0}, {1})", "total({0})", "shifted({0})", "[{0}, {1}][1]"]
+TERMS += ["sum({0}, {2}, 1, {1})", "norm(vector({0}, {2}, n))", "E(z(w)*({0}), w ~ D)", "E({0}, {2} ~ uniform(0, 1))"]
+terms = st.recursive(NAMES.filter("i_1".__ne__) | st.just("2"), lambda t: filled(TERMS, t, t, NAMES), max_leaves=4)
+FORMULAS = ["not {0}", "{0} and {1}", "({0}) or {1}", "for {2} in 1..{3}: {0}", "for {2} : real with ({0}): {1}"]
+FORMULAS += [
+    "for {2}, y : real in ({3}, 3]: {0}",
+    "for {2} : int >= {3} with {2} <= 2: {0}",
+    "for {2} : int < {3}: {0}",
+]
+ATOMS = ["{0} <= {1}", "x > {0}", "everywhere({0})", "Good(outer(v, v), {0})"]
+formulas = st.recursive(filled(ATOMS, terms, terms), lambda f: filled(FORMULAS, f, f, NAMES, terms), max_leaves=4)
+
+
+@settings(SEEDED, max_examples=120)
+@given(st.sampled_from(["", "obtain i : int >= 1", "obtain y, x : real in (0, n]"]), formulas)
+def test_binders_calls_and_expanded_lets_read_back_identical(obtain, formula):
+    (claim,) = read(f"{PRELUDE}claim it\n  {obtain}\n  show {formula}").claims
+    (again,) = read(claim_to_text(claim)).claims
+    assert (again.hypotheses, again.conclusions) == (claim.hypotheses, claim.conclusions)
+
+
+def test_the_forms_that_only_a_proof_has():
+    x, formula = variable("x"), read_question("x > 0").conclusions[0]
+    assert to_text(apply("implies", formula, Term("is", (x,), "psd"))) == "x > 0 implies x is psd"
+    assert to_text(Term("lambda", (Term("index", (), 0), Term("type", (), "int")), "t")) == "(t : int) -> t"
 
 
 def test_numbers():
