@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 import sympy
+
 from numeric.errors import NoValue
 from numeric.evaluate import evaluate
-
 from symbolic.algebra import claim_from_sympy, to_sympy
 from symbolic.claims import links
 from symbolic.errors import InputError, LimitError
