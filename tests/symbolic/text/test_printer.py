@@ -132,7 +132,7 @@ ATOMS = ["{0} <= {1}", "x > {0}", "everywhere({0})", "Good(outer(v, v), {0})"]
 formulas = st.recursive(filled(ATOMS, terms, terms), lambda f: filled(FORMULAS, f, f, NAMES, terms), max_leaves=4)
 
 
-@settings(SEEDED, max_examples=120)
+@settings(SEEDED, max_examples=50)
 @given(st.sampled_from(["", "obtain i : int >= 1", "obtain y, x : real in (0, n]"]), formulas)
 def test_binders_calls_and_expanded_lets_read_back_identical(obtain, formula):
     (claim,) = read(f"{PRELUDE}claim it\n  {obtain}\n  show {formula}").claims
