@@ -25,6 +25,7 @@ TOLERANCE = 1e-6
 TIMEOUT = 50.0
 _SEARCH_SHARE = 0.8  # Of the time. The rest is kept for shrinking.
 _SIMPLE_SEEDS = (0, 1, 2)
+_LARGE_EVERY = 25
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,7 @@ class Check:
             name: np.concatenate([rng.permutation(len(options)) for _ in range(0, cases, len(options))])
             for name, options in self.menu.items()
         }
-        # The large cases are spread out, so that a run that is cut short has still met some.
-        large = {(place + 1) * cases // (len(self.large) + 1): fixed for place, fixed in enumerate(self.large)}
+        large = {(place + 1) * _LARGE_EVERY: fixed for place, fixed in enumerate(self.large)}
         for place in range(cases):
             chosen = {name: options[columns[name][place]] for name, options in self.menu.items()}
             yield {**chosen, **large.get(place, {}), "seed": int(rng.integers(10**6))}

@@ -37,7 +37,7 @@ def with_spectrum(spectrum: Array, rng: np.random.Generator) -> Array:
 
 def inputs(kind: str, n: int, d: int, rng: np.random.Generator) -> Array:
     """Rows with a norm of about 1."""
-    X = explore(d, n, rng)
+    X: Array = explore(d, n, rng)
     match kind:
         case "gaussian":
             X = rng.standard_normal((n, d)) / np.sqrt(d)
@@ -56,12 +56,12 @@ def inputs(kind: str, n: int, d: int, rng: np.random.Generator) -> Array:
 
 def noise(kind: str, n: int, rng: np.random.Generator) -> Array:
     """For labels of a size up to about 1."""
-    draws = rng.uniform(-1, 1, n)
+    draws: Array = rng.uniform(-1, 1, n)
     match kind:
         case "outliers":
             return draws * np.where(rng.random(n) < 0.05, 5, 0.05)
         case "biased":
-            return 0.1 * (draws + rng.choice((-1, 1)))
+            return 0.1 * (draws + float(rng.choice((-1, 1))))
     return draws * {"none": 0, "small": 0.01, "medium": 0.1, "large": 1}[kind]
 
 

@@ -66,7 +66,12 @@ def _attempt(fit: Callable[..., Any], case: Case, tolerance: float) -> None:
 
 def _problem(case: Case, rng: np.random.Generator) -> dict[str, Any]:
     d, k, n, (x_unit, phi_unit) = case["d"], case["d"] + case["extra columns"], case["n"], case["units"]
-    spectra = {"full rank": rng.uniform(0.5, 1, d), "tied": np.ones(d), "singular": np.arange(d), "zero": np.zeros(d)}
+    spectra: dict[str, Array] = {
+        "full rank": rng.uniform(0.5, 1, int(d)),
+        "tied": np.ones(d),
+        "singular": np.arange(d, dtype=float),
+        "zero": np.zeros(d),
+    }
     center = data.with_spectrum(spectra[case["center"]], rng) @ data.rotation(k, rng)[:d]
     shift = rng.standard_normal((d, k))
     X = data.inputs(case["inputs"], n, d, rng)
