@@ -26,6 +26,7 @@ class Verification:
     id: str | None = None
     verdict: str | None = None
     reading: str | None = None
+    rests_on: tuple[str, ...] | None = None
     refusal: str | None = None
 
 
@@ -84,11 +85,12 @@ def _text_of(path: Path) -> str:
 
 def _verify_file(path: Path) -> Verification:
     try:
-        claim, verdict = verify(_text_of(path))
+        claim, verdict, facts = verify(_text_of(path))
     except OSError as error:
         return Verification(file=str(path), refusal=f"cannot read it: {error.strerror}")
     except UnicodeDecodeError:
         return Verification(file=str(path), refusal="it is not text in UTF-8")
     except Refusal as refusal:
         return Verification(file=str(path), refusal=str(refusal))
-    return Verification(file=str(path), id=claim.id, verdict=verdict, reading=claim_to_text(claim))
+    rests_on = tuple(fact.id for fact in facts)
+    return Verification(file=str(path), id=claim.id, verdict=verdict, reading=claim_to_text(claim), rests_on=rests_on)

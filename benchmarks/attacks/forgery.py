@@ -3,9 +3,10 @@
 from fractions import Fraction
 
 from proofs_checks.kernel import Refusal
-from proofs_checks.kernel.certificates import SHAPES, replay
+from proofs_checks.kernel.certificates import OPS, axioms, replay
 from proofs_checks.kernel.core import ONE
-from proofs_checks.kernel.rules import RULES, axioms
+from proofs_checks.kernel.rules import RULES
+from proofs_checks.kernel.sorts import SIGNATURES
 from proofs_checks.kernel.statements import required_theorem
 from proofs_checks.search.steps import certificate as written_out
 from symbolic.terms import rewrite
@@ -77,8 +78,8 @@ def _term_row(generator, row, place):
         case ["index", binders]:
             return ["index", 0 if binders else 1]
         case [op, *args] if generator.random() < 0.5:
-            alike = [other for other, shape in SHAPES.items() if shape[:1] == SHAPES[op][:1] and other != op]
-            return [generator.choice([o for o in alike if SHAPES[o] == SHAPES[op]] or alike or ["add"]), *args]
+            alike = [other for other in sorted(OPS) if SIGNATURES.get(other) == SIGNATURES.get(op) and other != op]
+            return [generator.choice(alike or ["add"]), *args]
     return [row[0], *_places(generator, row[1:], place)]
 
 

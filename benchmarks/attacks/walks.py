@@ -11,9 +11,11 @@ from itertools import combinations
 
 from benchmarks.attacks.oracle import Point, Undefined, Unsure, floor, times
 from proofs_checks.kernel import Refusal
-from proofs_checks.kernel.core import FALSE, MINUS_ONE, ONE, SIGNS, ZERO, compare, minus, negative
+from proofs_checks.kernel.certificates import axioms
+from proofs_checks.kernel.core import FALSE, MINUS_ONE, ONE, ZERO, compare, minus, negative
 from proofs_checks.kernel.derivatives import differentiate
-from proofs_checks.kernel.rules import RULES, axioms
+from proofs_checks.kernel.rules import RULES
+from proofs_checks.kernel.sorts import SIGNS
 from symbolic.terms import Term, apply, number, substitute, subterms, variable
 
 # Two variables are named `n`, and differ only in their sort.

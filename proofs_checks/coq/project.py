@@ -11,10 +11,10 @@ from proofs_checks.coq.names import comment, fresh_identifier
 from proofs_checks.coq.notation import Notation
 from proofs_checks.coq.rows import Numbering, certificate_data, theorem_data
 from proofs_checks.coq.statements import statement_of, statement_of_axiom
-from proofs_checks.kernel import rules
+from proofs_checks.kernel import certificates
 from symbolic.claims import Claim
 from symbolic.errors import InputError
-from symbolic.text import claim_to_text, read, read_constant, read_file
+from symbolic.text import claim_to_text, read, read_constant
 
 CHECKER = Path(__file__).with_name("checker")
 _MARK = "# Written by `bounds coq`."
@@ -42,7 +42,7 @@ def exportable(certificate: Mapping[str, Any]) -> bool:
 
 
 def scalar_axioms() -> list[Claim]:
-    return [axiom for axiom in read_file(Path(rules.__file__).with_name("axioms.bounds")).claims if axiom.is_scalar]
+    return [axiom for axiom in certificates.axiom_claims().values() if axiom.is_scalar]
 
 
 def _axioms_file(axioms: Sequence[Claim], numbering: Numbering) -> Iterator[Passage]:
@@ -55,7 +55,7 @@ def _axioms_file(axioms: Sequence[Claim], numbering: Numbering) -> Iterator[Pass
             f"Lemma {name} :\n{notation.text()}.\n"
             f"Proof. intros. eapply AxiomProofs.{name}; eassumption || tauto. Qed.\n"
             f"Definition {name}_statement := {notation.data()}.\n"
-            f"Definition {name}_row := {theorem_data(rules.axioms()[axiom.id], numbering)}.\n"
+            f"Definition {name}_row := {theorem_data(certificates.axioms()[axiom.id], numbering)}.\n"
             f"Lemma {name}_valid : valid {name}_row.\n"
             f"Proof. apply (axiom_is_valid _ {name}_statement); [now vm_compute | restated_from {name}]. Qed."
         )

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from proofs_checks.kernel.core import ZERO, meaning
-from proofs_checks.kernel.statements import definedness, wholeness
+from proofs_checks.kernel.core import ZERO
+from proofs_checks.kernel.meaning import definedness, meaning, wholeness
 from symbolic.claims import Claim, links
 from symbolic.terms import Term, apply, relation, subterms
 

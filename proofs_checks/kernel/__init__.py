@@ -2,7 +2,8 @@
 
 A theorem is a set of assumptions and a conclusion. Facts are `t > 0`, `t >= 0` and `t = 0` over total functions,
 and each rule and axiom holds at all values, also where the language has none. There `log` and `pow` are 0, `factorial`
-and `binomial` are some integer, and a sum runs over the integers between its ends.
+and `binomial` are some integer, and a sum runs over the integers between its ends. A size below 1 counts as 1,
+and a function of a matrix has some value where the language gives it none. Every term is checked to be well sorted.
 
 Theorems come from these rules (`rules.py`) and from nowhere else:
 
@@ -10,6 +11,8 @@ Theorems come from these rules (`rules.py`) and from nowhere else:
     both, part    into and out of `and`
     either, cases into and out of `or`
     absurd, deny  anything from `0 > 0`; `not F` when F gives `0 > 0`
+    discharge, detach        into and out of `implies`
+    generalise, specialise   into and out of "for each value of a type"
     every, pick   into and out of "for each integer from low to high"
     congruence    f(a) = f(b) from a = b
     product       the sign of a product of facts
@@ -20,13 +23,15 @@ Theorems come from these rules (`rules.py`) and from nowhere else:
     induction     P(high) from P(low) and a step
     sum_empty, sum_last, sum_first, sum_termwise
     enclose       the sign of a term from integer interval arithmetic
+    evaluate      a formula about explicit numbers and matrices
 
-`statements.py` says which theorem each verdict needs, and `certificates.py` replays a certificate and compares.
+`meaning.py` reads the language into these terms, and `statements.py` says which theorem each verdict needs.
+`certificates.py` replays a certificate and compares.
 `work.py` bounds what a check may cost, and has no say in what follows from what.
 """
 
 from proofs_checks.kernel.certificates import check, verify
-from proofs_checks.kernel.enclosures import enclose
+from proofs_checks.kernel.evaluation import enclose
 from proofs_checks.kernel.intervals import Interval
 from proofs_checks.kernel.refusal import Refusal
 

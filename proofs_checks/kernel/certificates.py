@@ -2,18 +2,23 @@
 
 import json
 import re
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import cache
+from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
-from proofs_checks.kernel.core import BINARY, SIGNS, UNARY
+from proofs_checks.kernel.meaning import meaning
 from proofs_checks.kernel.refusal import Refusal, require
-from proofs_checks.kernel.rules import FORMULAS, RULES, Theorem, axioms
-from proofs_checks.kernel.statements import required_theorem
+from proofs_checks.kernel.rules import RULES, Theorem
+from proofs_checks.kernel.sorts import SIGNATURES, sort_of
+from proofs_checks.kernel.statements import assumptions_of, required_theorem
 from proofs_checks.kernel.work import arithmetic, building, limited, spend
 from symbolic.claims import Claim
 from symbolic.errors import InputError
-from symbolic.terms import SCALAR_SORTS, Term, number, variable
-from symbolic.text import read, read_constant
+from symbolic.terms import BINDERS, SCALAR_SORTS, Symbol, Term, number, variable
+from symbolic.text import read, read_constant, read_file
 
 FORMAT, VERSION = "bounds-certificate", 1
 MAX_BYTES = 64_000_000
@@ -24,12 +29,7 @@ MAX_VARIABLES = 1000  # In one term.
 MAX_TEXT = 500_000  # Characters of the claim, and of the witness.
 MAX_WORK = 20_000_000
 
-# For each op, a pattern for its arguments: `t` is a term, and `f` a formula.
-SHAPES = {
-    **dict.fromkeys([*UNARY, *SIGNS], "t"),
-    **dict.fromkeys(BINARY, "tt"),
-    **{"pi": "", "add": "t+", "mul": "t+", "sum": "ttt", "and": "f*", "or": "f+", "not": "f", "all": "ftt"},
-}
+OPS = frozenset((*SIGNATURES, *BINDERS, "add", "mul", "and", "or", "call", "draw", "drawn"))
 _TOO_DEEP = "it is nested too deeply"
 _NUMERAL = re.compile(rf"(-?[0-9a-f]{{1,{MAX_HEX_DIGITS}}})(?:/([1-9a-f][0-9a-f]{{0,{MAX_HEX_DIGITS - 1}}}))?")
 
@@ -39,6 +39,37 @@ def _earlier(rows: list[Any], places: list[Any]) -> list[Any]:
     return [rows[place] for place in places]
 
 
+@cache
+def axiom_claims() -> Mapping[str, Claim]:
+    return MappingProxyType({claim.id: claim for claim in read_file(Path(__file__).with_name("axioms.bounds")).claims})
+
+
+def theorem_of(claim: Claim) -> Theorem:
+    """What it says, where it is an axiom or is taken on trust."""
+    hypotheses, conclusion = required_theorem(claim, "proved", {})
+    return Theorem(frozenset(hypotheses), conclusion)
+
+
+@cache
+def axioms() -> Mapping[str, Theorem]:
+    """A scalar axiom holds of the total functions, as Coq confirms, and says nothing of where they are defined."""
+    return MappingProxyType(
+        {
+            name: Theorem(frozenset(assumptions_of(it)), meaning(*it.conclusions)) if it.is_scalar else theorem_of(it)
+            for name, it in axiom_claims().items()
+        }
+    )
+
+
+def _built(op: str, args: list[Term], value: object = None) -> Term:
+    spend(building(len(args), min(MAX_VARIABLES, sum(len(arg.variables) for arg in args))))
+    variables = set[Term]().union(*(arg.variables for arg in args))
+    require(len(variables) <= MAX_VARIABLES, f"it has more than {MAX_VARIABLES:,} variables")
+    term = Term(op, tuple(args), value)
+    require(term.depth <= MAX_DEPTH, f"it is nested more than {MAX_DEPTH} deep")
+    return term
+
+
 def _term(row: object, terms: list[Term]) -> Term:
     match row:
         case ["num", str(text)] if parts := _NUMERAL.fullmatch(text):
@@ -46,23 +77,23 @@ def _term(row: object, terms: list[Term]) -> Term:
             return number(Fraction(int(parts[1], 16), int(parts[2] or "1", 16)))
         case [str(sort), str(name)] if sort in SCALAR_SORTS:
             return variable(name, sort)
-        case ["index", binders] if type(binders) is int and 0 <= binders < MAX_DEPTH:
-            return Term("index", (), binders)
-        case [str(op), *places] if op in SHAPES:
-            args = _earlier(terms, places)
-            shape = "".join("f" if arg.op in FORMULAS else "t" for arg in args)
-            require(re.fullmatch(SHAPES[op], shape), f"`{op}` has the wrong arguments")
-            spend(building(len(args), min(MAX_VARIABLES, sum(len(arg.variables) for arg in args))))
-            variables = set[Term]().union(*(arg.variables for arg in args))
-            require(len(variables) <= MAX_VARIABLES, f"it has more than {MAX_VARIABLES:,} variables")
-            term = Term(op, tuple(args))
-            require(term.depth <= MAX_DEPTH, f"it is nested more than {MAX_DEPTH} deep")
-            return term
+        case ["var", str(name), str(sort), *places]:
+            return _built("var", _earlier(terms, places), Symbol(name, sort))
+        case ["type", str(sort), *places]:
+            return _built("type", _earlier(terms, places), sort)
+        case ["index", binders, *places] if type(binders) is int and 0 <= binders < MAX_DEPTH:
+            return _built("index", _earlier(terms, places), binders)
+        case ["matrix", rows, columns, *places] if type(rows) is type(columns) is int:
+            return _built("matrix", _earlier(terms, places), (rows, columns))
+        case [str(op), *places] if op in OPS:
+            return _built(op, _earlier(terms, places))
     raise Refusal("it is not a term")
 
 
-def _theorem(row: object, terms: list[Term], theorems: list[Theorem]) -> Theorem:
+def _theorem(row: object, terms: list[Term], theorems: list[Theorem], facts: Sequence[Claim]) -> Theorem:
     match row:
+        case ["fact", place]:
+            return theorem_of(*_earlier(list(facts), [place]))
         case ["axiom", str(name)] if name in axioms():
             return axioms()[name]
         case [str(rule), list(premises), list(places)] if rule in RULES:
@@ -78,15 +109,20 @@ def _theorem(row: object, terms: list[Term], theorems: list[Theorem]) -> Theorem
     raise Refusal("it is neither a rule nor an axiom")
 
 
-def replay(term_rows: list[object], step_rows: list[object]) -> tuple[list[Term], list[Theorem]]:
+def replay(
+    term_rows: list[object], step_rows: list[object], facts: Sequence[Claim] = ()
+) -> tuple[list[Term], list[Theorem]]:
     require(len(term_rows) + len(step_rows) <= MAX_ROWS, f"the certificate has more than {MAX_ROWS:,} rows")
     terms: list[Term] = []
     theorems: list[Theorem] = []
     try:
         for row in term_rows:
-            terms.append(_term(row, terms))
+            term = _term(row, terms)
+            if term.op != "type":  # A type is checked where it is used.
+                sort_of(term)
+            terms.append(term)
         for row in step_rows:
-            theorems.append(_theorem(row, terms, theorems))
+            theorems.append(_theorem(row, terms, theorems, facts))
     except (Refusal, RecursionError) as reason:
         place = f"term {len(terms)}" if len(terms) < len(term_rows) else f"step {len(theorems)}"
         raise Refusal(f"{place}: {_TOO_DEEP if isinstance(reason, RecursionError) else reason}") from None
@@ -104,8 +140,8 @@ def _required(claim: Claim, verdict: str, witness: dict[str, str]) -> tuple[tupl
         raise Refusal(f"the claim: {_TOO_DEEP}") from None
 
 
-def check(claim: Claim, certificate: object) -> str:
-    """The verdict that the certificate establishes for this claim."""
+def check(claim: Claim, certificate: object, facts: Sequence[Claim] = ()) -> str:
+    """The verdict that the certificate establishes for this claim, provided that the facts are true."""
     match certificate:
         case {"format": name, "version": version} if (name, version, type(version)) != (FORMAT, VERSION, int):
             raise Refusal(f"this release reads version {VERSION} of the format {FORMAT}, and the file is another")
@@ -120,27 +156,35 @@ def check(claim: Claim, certificate: object) -> str:
             axioms()  # Reading them is no part of the certificate's work.
             with limited(MAX_WORK):
                 hypotheses, conclusion = _required(claim, verdict, witness)
-                last = replay(terms, steps)[1][-1]
+                last = replay(terms, steps, facts)[1][-1]
             require(last.conclusion is conclusion, f"the steps do not show that this claim is {verdict}")
             require(last.assumptions <= set(hypotheses), "the steps assume something that the claim does not")
             return verdict
     raise Refusal("it is not a certificate: a field is missing or has the wrong type")
 
 
-def verify(text: str) -> tuple[Claim, str]:
-    """Check a saved certificate against the claim that it carries."""
+def carried(text: object, role: str) -> Claim:
+    if not isinstance(text, str):
+        raise Refusal(f"it is not a certificate: it carries no {role}")
+    try:
+        claims = read(text, f"its {role}").claims
+    except InputError as error:
+        raise Refusal(str(error)) from None
+    require(len(claims) == 1, f"a certificate carries exactly one claim as its {role}")
+    return claims[0]
+
+
+def verify(text: str) -> tuple[Claim, str, list[Claim]]:
+    """Check a saved certificate. Gives the claim that it carries, the verdict, and the facts that this rests on."""
     require(len(text) <= MAX_BYTES, f"the certificate is larger than {MAX_BYTES:,} bytes")
     try:
         certificate = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise Refusal(f"it is cut short, or is not JSON: {error}") from None
-    source = certificate.get("claim") if isinstance(certificate, dict) else None
-    if not isinstance(source, str):
-        raise Refusal("it is not a certificate: it carries no claim")
-    require(len(source) <= MAX_TEXT, f"its claim is longer than {MAX_TEXT:,} characters")
-    try:
-        claims = read(source, "its claim").claims
-    except InputError as error:
-        raise Refusal(str(error)) from None
-    require(len(claims) == 1, "a certificate carries exactly one claim")
-    return claims[0], check(claims[0], certificate)
+    require(isinstance(certificate, dict), "it is not a certificate: it carries no claim")
+    source, sources = certificate.get("claim"), certificate.get("facts", [])
+    require(isinstance(sources, list), "it is not a certificate: a field is missing or has the wrong type")
+    length = sum(len(text) for text in (source, *sources) if isinstance(text, str))
+    require(length <= MAX_TEXT, f"its claim is longer than {MAX_TEXT:,} characters")
+    claim, facts = carried(source, "claim"), [carried(fact, "fact") for fact in sources]
+    return claim, check(claim, certificate, facts), facts

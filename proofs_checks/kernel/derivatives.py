@@ -1,7 +1,8 @@
 """The derivative of a core term, and what must be positive for it to exist."""
 
-from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO, is_natural, negative
+from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO, negative
 from proofs_checks.kernel.refusal import Refusal
+from proofs_checks.kernel.sorts import is_natural
 from proofs_checks.kernel.work import building, spend
 from symbolic.terms import Term, apply, number
 

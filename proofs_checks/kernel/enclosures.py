@@ -6,11 +6,10 @@ from fractions import Fraction
 from functools import partial, reduce
 
 from proofs_checks.kernel import intervals
-from proofs_checks.kernel.core import meaning
 from proofs_checks.kernel.intervals import Interval
 from proofs_checks.kernel.refusal import Refusal, require
 from proofs_checks.kernel.work import arithmetic, size, spend
-from symbolic.terms import Term
+from symbolic.terms import BINDERS, Term
 
 MAX_BITS = 1 << 16
 MAX_EXACT_BITS = 1 << 17
@@ -21,7 +20,7 @@ MAX_FACTORIAL = 50_000
 Value = Fraction | Interval
 
 
-def _whole(value: Value, least: float = -math.inf) -> int:
+def whole(value: Value, least: float = -math.inf) -> int:
     if not isinstance(value, Fraction) or value.denominator != 1 or value < least:
         raise Refusal("the end of a sum, or an argument of factorial or binomial, may not be an integer in range")
     return value.numerator
@@ -51,11 +50,12 @@ class Enclosure:
             elif term.op == "index":
                 known[term] = Fraction(indices[term.value])
             else:
+                require(term.op not in BINDERS, f"`{term.op}` cannot be evaluated")
                 known[term] = self._apply(term, [self.value(arg, indices, local) for arg in term.args])
         return known[term]
 
     def _sum(self, term: Term, indices: tuple[int, ...], local: dict[Term, Value] | None) -> Value:
-        low, high = (_whole(self.value(end, indices, local)) for end in term.args[1:])
+        low, high = (whole(self.value(end, indices, local)) for end in term.args[1:])
         count = max(0, high - low + 1)
         self.summands += count
         require(self.summands <= MAX_SUMMANDS, f"the sums have more than {MAX_SUMMANDS:,} terms")
@@ -124,15 +124,10 @@ class Enclosure:
                 low, high = (end >> -shift if term.op == "floor" else -(-end >> -shift) for end in (low, high))
                 return Fraction(low) if low == high else Interval(low, high, 0)
             case "factorial" | "binomial", _:
-                counts = [_whole(arg, least=0) for arg in args]
+                counts = [whole(arg, least=0) for arg in args]
                 length = counts[-1] * counts[0].bit_length()
                 too_large = counts[-1] > MAX_FACTORIAL or length > 8 * MAX_EXACT_BITS
                 require(not too_large, f"the arguments of {term.op} are too large: the limit is {MAX_FACTORIAL:,}")
                 spend(arithmetic(length, length // 8))
                 return Fraction(math.factorial(*counts) if term.op == "factorial" else math.comb(*counts))
         raise Refusal(f"no interval is given for {repr(term)[:40]!a}")
-
-
-def enclose(written: Term, bits: int) -> Value:
-    """The value of a closed term of the language."""
-    return Enclosure(bits, {}).value(meaning(written))

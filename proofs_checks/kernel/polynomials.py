@@ -1,11 +1,18 @@
-"""Polynomials over the rationals in syntactic atoms. Nothing here cancels, factors or asks for a sign."""
+"""Polynomials over the rationals in syntactic atoms. Nothing here cancels, factors or asks for a sign.
+
+An inner product of matrices is multiplied out too, into traces of words. A word is the same atom from whichever letter
+it starts and in either direction, and it falls into factors wherever a size is 1.
+"""
 
 from fractions import Fraction
+from functools import reduce
+from zlib import crc32
 
-from proofs_checks.kernel.core import is_natural
+from proofs_checks.kernel.core import ONE
 from proofs_checks.kernel.refusal import require
+from proofs_checks.kernel.sorts import is_natural, sort_of
 from proofs_checks.kernel.work import arithmetic, remembered, size, spend
-from symbolic.terms import Term
+from symbolic.terms import Term, apply
 
 MAX_PRODUCT = 1_000_000  # Pairs of monomials in one multiplication.
 MAX_COEFFICIENT_BITS = 1 << 18
@@ -14,6 +21,9 @@ MAX_DEGREE, MAX_DEGREE_OF_SUM = 10_000, 64  # A higher power is an atom.
 Monomial = frozenset[tuple[Term, int]]
 Polynomial = dict[Monomial, int | Fraction]
 UNIT: Monomial = frozenset()
+MAX_WORD = 64
+Word = tuple[Term, ...]  # Each letter is a matrix that cannot be multiplied out, or the transpose of one.
+Words = dict[Word, Polynomial]
 
 
 def _include(total: Polynomial, monomial: Monomial, c: int | Fraction) -> None:
@@ -47,6 +57,65 @@ def _power(base: Polynomial, exponent: int) -> Polynomial:
     return times(times(half, half), base) if exponent % 2 else times(half, half)
 
 
+def flipped(word: Word) -> Word:
+    return tuple(a.args[0] if a.op == "transpose" else apply("transpose", a) for a in reversed(word))
+
+
+def _joined(left: Words, right: Words) -> Words:
+    total: Words = {}
+    for first, a in left.items():
+        for second, b in right.items():
+            require(len(first) + len(second) <= MAX_WORD, f"a product has more than {MAX_WORD} matrices")
+            for monomial, c in times(a, b).items():
+                _include(total.setdefault(first + second, {}), monomial, c)
+    return total
+
+
+@remembered
+def words(matrix: Term) -> Words:
+    """The matrix as a sum of words, each with a scalar coefficient, which may be 0. The empty word is the identity."""
+    match matrix.op, matrix.args:
+        case "identity", _:
+            return {(): {UNIT: 1}}
+        case "plus", [a, b]:
+            total = _joined(words(a), {(): {UNIT: 1}})
+            for word, coefficient in words(b).items():
+                spend(len(coefficient))
+                for monomial, c in coefficient.items():
+                    _include(total.setdefault(word, {}), monomial, c)
+            return total
+        case "times", [a, b]:
+            return _joined(words(a), words(b))
+        case "scale", [c, a]:
+            return _joined({(): polynomial(c)}, words(a))
+        case "transpose", [a]:
+            spend(MAX_WORD * len(words(a)))
+            return {flipped(word): coefficient for word, coefficient in words(a).items()}
+    return {(matrix,): {UNIT: 1}}
+
+
+@remembered
+def rank(term: Term) -> int:
+    """A number to choose among equal words by. Any choice is sound, and this one is the same in every run."""
+    return crc32(repr((term.op, term.value if term.op != "num" else hash(term.value), *map(rank, term.args))).encode())
+
+
+def traces(word: Word, size_if_empty: Term) -> list[Term]:
+    """Atoms whose product is the trace of a square word."""
+    spend(4 * (1 + len(word)) ** 2)
+    if not word:
+        return [] if size_if_empty is ONE else [apply("inner", *[apply("identity", size_if_empty)] * 2)]
+    starts = [place for place, letter in enumerate(word) if sort_of(letter).args[0] is ONE]
+    if starts:
+        ends = [*starts[1:], starts[0] + len(word)]
+        spellings = [[(word + word)[start:end]] for start, end in zip(starts, ends, strict=True)]
+    else:
+        spellings = [[word[place:] + word[:place] for place in range(len(word))]]
+    chosen = [min([*equal, *map(flipped, equal)], key=lambda it: list(map(rank, it))) for equal in spellings]
+    products = [reduce(lambda a, b: apply("times", a, b), letters) for letters in chosen]
+    return [apply("inner", apply("identity", sort_of(product).args[0]), product) for product in products]
+
+
 @remembered
 def polynomial(term: Term) -> Polynomial:
     """The term multiplied out. Results are shared: do not change them."""
@@ -70,6 +139,13 @@ def polynomial(term: Term) -> Polynomial:
             base, exponent = polynomial(term.args[0]), int(term.args[1].value)
             if exponent <= (MAX_DEGREE_OF_SUM if len(base) > 1 else MAX_DEGREE):
                 return _power(base, exponent)
+        case "inner":
+            for word, summand in _joined(words(apply("transpose", term.args[0])), words(term.args[1])).items():
+                for atom in traces(word, sort_of(term.args[1]).args[1]):
+                    summand = times(summand, {frozenset([(atom, 1)]): 1})
+                for monomial, c in summand.items():
+                    _include(total, monomial, c)
+            return {monomial: c for monomial, c in total.items() if c}
     return {frozenset([(term, 1)]): 1}
 
 

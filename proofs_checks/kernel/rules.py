@@ -1,24 +1,30 @@
 """The rules. Each takes theorems and terms, and returns a theorem or refuses."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
-from pathlib import Path
-from types import MappingProxyType
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from proofs_checks.kernel.core import BINARY, FALSE, ONE, SIGNS, UNARY, compare, is_integer, is_natural, meaning, minus
+from proofs_checks.kernel.core import FALSE, ONE, compare, minus
 from proofs_checks.kernel.derivatives import differentiate
 from proofs_checks.kernel.enclosures import Enclosure
+from proofs_checks.kernel.evaluation import Evaluation
 from proofs_checks.kernel.polynomials import constant_value
 from proofs_checks.kernel.refusal import Refusal, require
-from proofs_checks.kernel.statements import holding
+from proofs_checks.kernel.sorts import (
+    BOOL,
+    SIGNATURES,
+    SIGNS,
+    fits,
+    is_integer,
+    is_matrix,
+    is_natural,
+    is_number,
+    sort_of,
+)
 from proofs_checks.kernel.work import metered
 from symbolic import terms
-from symbolic.terms import Term, apply
-from symbolic.text import read_file
+from symbolic.terms import BINDERS, Term, apply, type_of
 
-FORMULAS = (*SIGNS, "and", "or", "not", "all")
-substitute, at_index, bind = metered(terms.substitute), metered(terms.at_index), metered(terms.bind)
+substitute, at_index, bind = metered(terms.instantiate), metered(terms.at_index), metered(terms.bind)
 
 
 class Theorem(NamedTuple):
@@ -32,7 +38,7 @@ Premises = Sequence[Theorem]
 
 
 def _from(premises: Iterable[Theorem], conclusion: Term) -> Theorem:
-    return Theorem(frozenset().union(*(premise.assumptions for premise in premises)), conclusion)
+    return Theorem(frozenset().union(*(premise.assumptions for premise in premises)), _formula(conclusion))
 
 
 def _states(premise: Theorem, formula: Term) -> None:
@@ -44,12 +50,21 @@ def _discharged(premise: Theorem, *formulas: Term) -> Theorem:
     return Theorem(premise.assumptions.difference(formulas), premise.conclusion)
 
 
+def _fresh(premise: Theorem, variable: Term, *others: Term) -> Theorem:
+    """Only the conclusion may speak of the variable, and there not through another variable's type."""
+    typed = (part for x in premise.conclusion.variables for part in x.args)
+    require(
+        all(variable not in term.variables for term in (*others, *premise.assumptions, *typed)),
+        "the variable is not fresh",
+    )
+    return premise
+
+
 def _general(premise: Theorem, variable: Term, sort: str, low: Term, high: Term, *more: Term) -> Theorem:
     """Discharge `low <= variable <= high` and `more`. Nothing else may speak of the variable."""
     require(variable.op == "var" and variable.value.sort == sort, f"a variable of sort {sort} is needed")
     rest = _discharged(premise, compare(variable, ">=", low), compare(high, ">=", variable), *more)
-    require(all(variable not in term.variables for term in (low, high, *rest.assumptions)), "the variable is not fresh")
-    return rest
+    return _fresh(rest, variable, low, high)
 
 
 def _parts(formula: Term, *ops: str) -> tuple[Term, ...]:
@@ -58,12 +73,12 @@ def _parts(formula: Term, *ops: str) -> tuple[Term, ...]:
 
 
 def _formula(term: Term) -> Term:
-    _parts(term, *FORMULAS)
+    require(sort_of(term) is BOOL, f"expected a formula, and found `{term.op}`")
     return term
 
 
 def _numbers(*given: Term) -> None:
-    require(all(term.op not in FORMULAS for term in given), "a formula stands where a number is needed")
+    require(all(map(is_number, given)), "a formula stands where a number is needed, or a matrix does")
 
 
 def assume(premises: Premises, formula: Term) -> Theorem:
@@ -108,6 +123,31 @@ def deny(premises: Premises, formula: Term) -> Theorem:
     return _from([_discharged(contradiction, formula)], apply("not", _formula(formula)))
 
 
+def discharge(premises: Premises, formula: Term) -> Theorem:
+    [then] = premises
+    return _from([_discharged(then, formula)], apply("implies", formula, then.conclusion))
+
+
+def detach(premises: Premises) -> Theorem:
+    implication, given = premises
+    condition, then = _parts(implication.conclusion, "implies")
+    _states(given, condition)
+    return _from(premises, then)
+
+
+def generalise(premises: Premises, x: Term) -> Theorem:
+    [each] = premises
+    _parts(x, "var")
+    return _from([_fresh(each, x)], apply("for", bind(each.conclusion, x), type_of(x)))
+
+
+def specialise(premises: Premises, value: Term) -> Theorem:
+    [each] = premises
+    body, type_ = _parts(each.conclusion, "for")
+    require(fits(value, type_), "the value is not of the variable's type")
+    return _from(premises, at_index(body, value))
+
+
 def every(premises: Premises, index: Term, low: Term, high: Term) -> Theorem:
     [each] = premises
     _numbers(low, high)
@@ -124,12 +164,13 @@ def pick(premises: Premises, index: Term) -> Theorem:
 
 
 def congruence(premises: Premises, left: Term, right: Term) -> Theorem:
-    """There is a premise `a = b` for each argument that differs. The bodies of two sums may not."""
-    _parts(left, "sum", *UNARY, *BINARY)
+    """There is a premise `a = b` for each argument that differs. Only numbers and matrices may, outside binders."""
+    _parts(left, "sum", "call", *SIGNATURES)
     differing = [(a, b) for a, b in zip(left.args, _parts(right, left.op), strict=True) if a is not b]
-    require(left.op != "sum" or left.args[0] is right.args[0], "the sums have different bodies")
+    require(left.op not in BINDERS or left.args[0] is right.args[0], "the sums have different bodies")
     for premise, (a, b) in zip(premises, differing, strict=True):
         _states(premise, compare(a, "=", b))
+    require(is_number(left) or is_matrix(left), "only numbers and matrices can be equal")
     return _from(premises, compare(left, "=", right))
 
 
@@ -160,22 +201,17 @@ def combine(premises: Premises, goal: Term, *weights: Term) -> Theorem:
     return _from(premises, goal)
 
 
-@cache
-def axioms() -> Mapping[str, Theorem]:
-    claims = read_file(Path(__file__).with_name("axioms.bounds")).claims
-    table = {claim.id: Theorem(frozenset(holding(claim.hypotheses)), meaning(*claim.conclusions)) for claim in claims}
-    return MappingProxyType(table)
-
-
 def instance(premises: Premises, *pairs: Term) -> Theorem:
     """`pairs` is a variable, its value, the next variable, and so on."""
     general, *given = premises
-    _numbers(*pairs)
     values = dict(zip(pairs[::2], pairs[1::2], strict=True))
     for variable, value in values.items():
         _parts(variable, "var")
-        require(variable.value.sort == "real" or is_integer(value), "an integer variable needs an integer value")
-    needed = {substitute(formula, values) for formula in general.assumptions} if values else general.assumptions
+        type_ = substitute(type_of(variable), values)
+        require(fits(value, type_), "an integer variable needs an integer value, and any other a value of its type")
+    needed = (
+        {_formula(substitute(formula, values)) for formula in general.assumptions} if values else general.assumptions
+    )
     remaining = frozenset(needed).difference(premise.conclusion for premise in given)
     conclusion = substitute(general.conclusion, values)
     return _from([Theorem(remaining, conclusion), *given], conclusion)
@@ -258,10 +294,19 @@ def enclose(premises: Premises, goal: Term, bits: Term, *box: Term) -> Theorem:
     return Theorem(frozenset(limits), goal)
 
 
+def evaluate(premises: Premises, formula: Term, bits: Term) -> Theorem:
+    """A formula without variables, with explicit matrices and with quantifiers over finite ranges."""
+    [] = premises
+    require(is_natural(bits), "numerals are needed")
+    require(Evaluation(int(bits.value), {}).truth(_formula(formula)), "the formula is false")
+    return _from([], formula)
+
+
 RULES: dict[str, Callable[..., Theorem]] = {
     rule.__name__: rule
     for rule in (
         *(assume, both, part, either, cases, absurd, deny, every, pick, congruence, product, combine, instance),
         *(monotone, induction, sum_empty, sum_last, sum_first, sum_termwise, enclose),
+        *(discharge, detach, generalise, specialise, evaluate),
     )
 }

@@ -6,7 +6,8 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from proofs_checks.kernel.core import FALSE, SIGNS, compare, negative
+from proofs_checks.kernel.core import FALSE, compare, negative
+from proofs_checks.kernel.sorts import SIGNS
 from proofs_checks.search import learning
 from proofs_checks.search.algebra import UNIT, numeral
 from proofs_checks.search.context import Context, as_constraint

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
-from proofs_checks.kernel.core import ONE, ZERO, compare, is_integer, minus, negative
+from proofs_checks.kernel.core import ONE, ZERO, compare, minus, negative
 from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.kernel.refusal import Refusal
+from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search.algebra import NOUGHT, UNIT, Poly, numeral
 from proofs_checks.search.elaborate import added, equation
 from proofs_checks.search.facts import Equal, Fact

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from proofs_checks.kernel.core import ONE, compare, is_integer, minus
+from proofs_checks.kernel.core import ONE, compare, minus
+from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search.elaborate import added, equation, subtracted
 from proofs_checks.search.steps import Proof, Step, axiom, congruent, restated
 from symbolic.terms import Term, apply

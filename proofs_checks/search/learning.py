@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
-from proofs_checks.kernel.core import is_integer, minus
+from proofs_checks.kernel.core import minus
+from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, Rational, numeral, rational_gcd
 from proofs_checks.search.elaborate import added, derive, equation, subtracted

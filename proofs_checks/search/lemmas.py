@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from proofs_checks import kernel
-from proofs_checks.kernel.core import meaning
+from proofs_checks.kernel.meaning import meaning
 from proofs_checks.search.algebra import Atom, Poly
 from proofs_checks.search.facts import Equal, Fact
 from proofs_checks.search.steps import Proof, Step, instantiated, once, parts_of

@@ -33,17 +33,17 @@ def nonnegative_solution(columns: Sequence[Column], target: Column) -> list[Rati
     ]
     if not all(1 / FLOAT_RANGE < abs(c) < FLOAT_RANGE for *_, c in entries):
         return None
-    matrix = np.zeros((len(rows), len(columns) + 1))
-    for i, j, c in entries:
-        matrix[i, j] = c
-    support = _support(_balanced(matrix))
+    down, across = (np.array([entry[axis] for entry in entries], dtype=int) for axis in (0, 1))
+    values = _balanced(down, across, np.array([float(c) for *_, c in entries]))
+    support = _support(down, across, values, len(rows), len(columns))
     if support is None:
         return None
-    exact = flint.fmpq_mat(len(rows), len(support) + 1)
     places = {j: place for place, j in enumerate([*support, len(columns)])}
-    for i, j, c in entries:
-        if j in places:
-            exact[i, places[j]] = flint.fmpq(int(c.numerator), int(c.denominator))
+    used = [(i, places[j], c) for i, j, c in entries if j in places]
+    heights = {i: height for height, i in enumerate(dict.fromkeys(i for i, _, _ in used))}
+    exact = flint.fmpq_mat(len(heights), len(places))
+    for i, j, c in used:
+        exact[heights[i], j] = flint.fmpq(int(c.numerator), int(c.denominator))
     reduced, rank = exact.rref()
     weights = [mpq(0)] * len(columns)
     for i in range(rank):
@@ -55,25 +55,23 @@ def nonnegative_solution(columns: Sequence[Column], target: Column) -> list[Rati
     return weights
 
 
-def _balanced(matrix: Any) -> Any:
+def _balanced(down: Any, across: Any, values: Any) -> Any:
     """Rows and columns scaled so that their entries are near 1: HiGHS takes a tiny entry for zero."""
-    present = matrix != 0
-    for axis in (1, 0, 1, 0):
-        logs = np.log(np.abs(np.where(present, matrix, 1)))
-        matrix = matrix / np.exp(logs.sum(axis=axis, keepdims=True) / present.sum(axis=axis, keepdims=True).clip(1))
-    return matrix
+    for line in (down, across, down, across):
+        means = np.bincount(line, np.log(np.abs(values))) / np.bincount(line).clip(1)
+        values = values / np.exp(means[line])
+    return values
 
 
-def _support(matrix: Any) -> list[int] | None:
-    columns, target = matrix[:, :-1], matrix[:, -1]
-    height, width = columns.shape
-    across, down = np.nonzero(columns.T)
+def _support(down: Any, across: Any, values: Any, height: int, width: int) -> list[int] | None:
+    """The entries come column by column, and the last column is the target."""
+    is_target = across == width
     program = highspy.HighsLp()
     program.num_row_, program.num_col_ = height, width
     program.col_cost_, program.col_lower_, program.col_upper_ = np.ones(width), np.zeros(width), np.full(width, np.inf)
-    program.row_lower_ = program.row_upper_ = target
+    program.row_lower_ = program.row_upper_ = np.bincount(down[is_target], values[is_target], height).astype(float)
     program.a_matrix_.start_ = np.searchsorted(across, np.arange(width + 1))
-    program.a_matrix_.index_, program.a_matrix_.value_ = down, columns[down, across]
+    program.a_matrix_.index_, program.a_matrix_.value_ = down[~is_target], values[~is_target]
     solver = _solver()
     solver.passModel(program)
     solver.run()

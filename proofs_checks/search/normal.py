@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from proofs_checks.kernel.core import ONE, is_natural
+from proofs_checks.kernel.core import ONE
 from proofs_checks.kernel.polynomials import MAX_DEGREE_OF_SUM, polynomial
+from proofs_checks.kernel.sorts import is_natural
 from proofs_checks.search import functions, powers, series
 from proofs_checks.search.algebra import UNIT, Poly
 from proofs_checks.search.elaborate import Weighted, added, equation

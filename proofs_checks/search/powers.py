@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO, is_integer
+from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO
 from proofs_checks.kernel.polynomials import MAX_DEGREE_OF_SUM
+from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search import signs
 from proofs_checks.search.algebra import (
     NOUGHT,

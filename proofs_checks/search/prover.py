@@ -3,29 +3,33 @@
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from numeric.margins import meets
 from numeric.sampling import sample
-from proofs_checks.kernel.core import compare, meaning
+from numeric.wide import Wides
+from proofs_checks.kernel.core import FALSE, compare
+from proofs_checks.kernel.meaning import meaning
 from proofs_checks.kernel.refusal import Refusal
-from proofs_checks.kernel.statements import required_theorem
+from proofs_checks.kernel.sorts import SIGNS
+from proofs_checks.kernel.statements import assumptions_of, required_theorem
 from proofs_checks.search.algebra import TooLarge
-from proofs_checks.search.context import POINTS, Context
+from proofs_checks.search.context import POINTS, Context, as_constraint
 from proofs_checks.search.elaborate import added, derive
 from proofs_checks.search.engine import Exhausted, Search
 from proofs_checks.search.facts import Mismatch
 from proofs_checks.search.formulas import Unproved, absurdity, establish, under
-from proofs_checks.search.points import Points
+from proofs_checks.search.points import LONGEST_SERIES, Points
 from proofs_checks.search.steps import Proof, Step, assumed, certificate
 from proofs_checks.search.stuck import stuck_subgoal
 from symbolic.claims import Claim
-from symbolic.terms import Term
+from symbolic.terms import Term, apply, subterms
 
 LEMMA_STEPS = 3000
 WITNESS_STEPS = 1500
@@ -41,7 +45,7 @@ class Attempt:
 
 
 @contextmanager
-def _searching() -> Iterator[None]:
+def searching() -> Iterator[None]:
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, STACK_DEPTH))
     try:
@@ -51,14 +55,24 @@ def _searching() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-def _sampled(claim: Claim) -> Points:
-    variables = [variable.term for variable in claim.variables]
-    columns = sample(variables, claim.hypotheses, POINTS) if variables else {}
-    columns = {term: columns.get(term, np.zeros(0)) for term in variables}
-    return Points(columns, len(columns[variables[0]]) if variables else 1)
+class Problem(NamedTuple):
+    """The kernel's hypotheses, and the same as `constraints` in the language, which the sampler reads."""
+
+    variables: Sequence[Term]
+    constraints: Sequence[Term]
+    hypotheses: Sequence[Term]
+
+    @staticmethod
+    def of(claim: Claim) -> "Problem":
+        return Problem([variable.term for variable in claim.variables], claim.hypotheses, assumptions_of(claim))
+
+    def sampled(self) -> Points:
+        columns = sample(self.variables, self.constraints, POINTS) if self.variables else {}
+        columns = {term: columns.get(term, np.zeros(0)) for term in self.variables}
+        return Points(columns, len(columns[self.variables[0]]) if self.variables else 1)
 
 
-def _related(formulas: tuple[Term, ...], goal: Term) -> list[Term]:
+def _related(formulas: Sequence[Term], goal: Term) -> list[Term]:
     """Those that share a variable with the goal, or with another that does."""
     reach, grown = goal.variables, True
     while grown:
@@ -67,30 +81,31 @@ def _related(formulas: tuple[Term, ...], goal: Term) -> list[Term]:
     return [formula for formula in formulas if formula.variables <= reach]
 
 
-def _theorem(search: Search, claim: Claim, points: Points, verdict: str) -> tuple[Step, Context]:
-    hypotheses, conclusion = required_theorem(claim, verdict, {})
-    for variable in claim.variables:
-        search.table.variable(variable.term)
+def _theorem(search: Search, problem: Problem, points: Points, goal: Term) -> tuple[Proof, Context]:
+    for variable in problem.variables:
+        search.table.variable(variable)
     base = Context(search)
-    base.points = points.where(np.zeros(points.count, dtype=bool)) if claim.variables else points
+    base.points = points.where(np.zeros(points.count, dtype=bool)) if problem.variables else points
     root = Context(search, base)
-    root.points, root.constraints = points, list(claim.hypotheses)
-    used = _related(hypotheses, conclusion) if points.count and verdict == "proved" else hypotheses
-    then: Callable[[Context], Proof] = absurdity if verdict == "vacuous" else lambda ctx: establish(ctx, conclusion)
+    root.points, root.constraints = points, list(problem.constraints)
+    used = _related(problem.hypotheses, goal) if points.count and goal is not FALSE else problem.hypotheses
+    then: Callable[[Context], Proof] = absurdity if goal is FALSE else lambda ctx: establish(ctx, goal)
     proof = under(root, [(formula, partial(assumed, formula)) for formula in used], then, is_sampled=True)
     search.steps_left, search.deadline = LEMMA_STEPS, math.inf  # A proof that was found is worth writing out.
-    return proof(), root
+    return proof, root
 
 
 def _prove_lemma(claim: Claim, place: int) -> Step:
-    step, _ = _theorem(Search(LEMMA_STEPS, math.inf, _prove_lemma, place), claim, _sampled(claim), "proved")
-    return Step("part", [step], meaning(*claim.conclusions))
+    problem, goal = Problem.of(claim), required_theorem(claim, "proved", {})[1]
+    proof, _ = _theorem(Search(LEMMA_STEPS, math.inf, _prove_lemma, place), problem, problem.sampled(), goal)
+    return Step("part", [proof()], meaning(*claim.conclusions))
 
 
 def prove(claim: Claim, steps: int, deadline: float) -> Attempt:
     """Look for a proof of the claim, or, if no point seems to meet its hypotheses, of their contradiction."""
-    with _searching():
-        points = _sampled(claim)
+    with searching():
+        problem = Problem.of(claim)
+        points = problem.sampled()
         is_closed = not claim.variables and bool(claim.hypotheses)
         verdicts = ["proved"] if points.count and not is_closed else ["vacuous", "proved"]
         stuck = ""
@@ -99,16 +114,45 @@ def prove(claim: Claim, steps: int, deadline: float) -> Attempt:
             until = time.monotonic() + share * (deadline - time.monotonic())
             search = Search(int(steps * (share if not place else 0.3)), until, _prove_lemma)
             try:
-                step, root = _theorem(search, claim, points, verdict)
-                return Attempt(certificate(claim, verdict, {}, step), admissible=root.points.count > 0)
+                proof, root = _theorem(search, problem, points, required_theorem(claim, verdict, {})[1])
+                return Attempt(certificate(claim, verdict, {}, proof()), admissible=root.points.count > 0)
             except GIVING_UP as reason:
                 stuck = stuck_subgoal(search.attempted, reason)
         return Attempt(None, points.count > 0, stuck)
 
 
+def prove_formula(hypotheses: Sequence[Term], goal: Term, steps: int, deadline: float) -> tuple[Step | None, int]:
+    """A step that shows a scalar formula of the kernel from some of the others, and the steps that the search took."""
+    variables = [term for term in subterms(goal, *hypotheses) if term.op == "var"]
+    constraints = [written for formula in hypotheses if (written := _as_written(formula))]
+    problem, search = Problem(variables, constraints, hypotheses), Search(steps, deadline, _prove_lemma)
+    try:
+        points = problem.sampled()
+        if points.count and variables and (goal is FALSE or _is_seen_false(goal, points)):
+            return None, 0
+        proof, _ = _theorem(search, problem, points, goal)
+        return proof(), 0
+    except GIVING_UP:
+        return None, steps - max(0, search.steps_left)
+
+
+def _as_written(formula: Term) -> Term | None:
+    if formula.op not in ("and", "or"):
+        return as_constraint(formula) if formula.op in SIGNS else None
+    parts = [written for part in formula.args if (written := _as_written(part))]
+    return apply(formula.op, *parts) if parts and len(parts) == len(formula.args) else None
+
+
+def _is_seen_false(goal: Term, points: Points) -> bool:
+    written = _as_written(goal)
+    if written is None:
+        return False
+    return bool((meets(written, Wides(dict(points.columns), LONGEST_SERIES), np.ones(points.count, bool)) == 0).any())
+
+
 def certify(claim: Claim, witness: Mapping[str, Term], verdict: str, deadline: float) -> dict[str, Any] | None:
     """A certificate that the claim is `refuted` or `undefined` at a point."""
-    with _searching():
+    with searching():
         try:
             search = Search(WITNESS_STEPS, deadline, _prove_lemma)
             proof = establish(Context(search, Context(search)), required_theorem(claim, verdict, witness)[1])
@@ -119,7 +163,7 @@ def certify(claim: Claim, witness: Mapping[str, Term], verdict: str, deadline: f
 
 def simplified(term: Term) -> Term:
     """A closed term in normal form, or as it was. The kernel has checked that the two are equal."""
-    with _searching():
+    with searching():
         try:
             search = Search(WITNESS_STEPS, math.inf, _prove_lemma)
             ctx = Context(search, Context(search))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from proofs_checks.kernel.core import MINUS_ONE, ONE, compare, is_integer, minus
+from proofs_checks.kernel.core import MINUS_ONE, ONE, compare, minus
+from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search.algebra import NOUGHT, Poly
 from proofs_checks.search.elaborate import added, derive, equation
 from proofs_checks.search.facts import Equal

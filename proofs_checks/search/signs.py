@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofs_checks.kernel.core import is_integer
 from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.kernel.refusal import Refusal
+from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search.algebra import UNIT, Atom, Monomial, Poly, Rational, is_counting, numeral
 from proofs_checks.search.facts import Fact, ready, sign_formula
 from proofs_checks.search.goals import size

@@ -3,24 +3,30 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from proofs_checks.kernel.certificates import FORMAT, VERSION
-from proofs_checks.kernel.core import FALSE, MINUS_ONE, ONE, SIGNS, compare
+from proofs_checks.kernel.certificates import FORMAT, VERSION, axioms, theorem_of
+from proofs_checks.kernel.core import FALSE, MINUS_ONE, ONE, compare
 from proofs_checks.kernel.polynomials import constant_value
 from proofs_checks.kernel.refusal import Refusal
-from proofs_checks.kernel.rules import RULES, Theorem, axioms
+from proofs_checks.kernel.rules import RULES, Theorem
+from proofs_checks.kernel.sorts import SIGNS
 from symbolic.claims import Claim
-from symbolic.terms import Term, apply, substitute
+from symbolic.terms import SCALAR_SORTS, Term, apply, substitute
 from symbolic.text import claim_to_text, to_text
 
 
 class Step:
-    """One use of a rule, or with `axiom` a line of the kernel's table. The kernel accepts it at once, or raises."""
+    """One use of a rule, which the kernel accepts at once or refuses. Or an `axiom`, or a claim that is `cited`."""
 
-    __slots__ = ("axiom", "premises", "rule", "terms", "theorem")
+    __slots__ = ("axiom", "cited", "premises", "rule", "terms", "theorem")
 
-    def __init__(self, rule: str, premises: Sequence["Step"] = (), *terms: Term, axiom: str = "") -> None:
-        self.rule, self.premises, self.terms, self.axiom = rule, premises, terms, axiom
-        self.theorem: Theorem = axioms()[axiom] if axiom else RULES[rule]([step.theorem for step in premises], *terms)
+    def __init__(
+        self, rule: str, premises: Sequence["Step"] = (), *terms: Term, axiom: str = "", cited: Claim | None = None
+    ) -> None:
+        self.rule, self.premises, self.terms, self.axiom, self.cited = rule, premises, terms, axiom, cited
+        if axiom or cited:
+            self.theorem: Theorem = theorem_of(cited) if cited else axioms()[axiom]
+        else:
+            self.theorem = RULES[rule]([step.theorem for step in premises], *terms)
 
     @property
     def formula(self) -> Term:
@@ -161,16 +167,18 @@ def certificate(claim: Claim, verdict: str, witness: Mapping[str, Term], last: S
             if term.op == "num":
                 below = f"/{term.value.denominator:x}" if term.value.denominator > 1 else ""
                 row = ["num", f"{term.value.numerator:x}{below}"]
-            elif term.op == "var":
+            elif term.op == "var" and term.value.sort in SCALAR_SORTS:
                 row = [term.value.sort, term.value.name]
             else:
-                row = [term.op, term.value] if term.op == "index" else [term.op, *map(place_of, term.args)]
+                labels = [] if term.value is None else term.value if isinstance(term.value, tuple) else [term.value]
+                row = [term.op, *labels, *map(place_of, term.args)]
             term_places[term] = len(term_rows)
             term_rows.append(row)
         return term_places[term]
 
     step_rows: list[list[Any]] = []
     step_places: dict[object, int] = {}  # By theorem, so that one proved twice is written once.
+    facts: dict[str, int] = {}
     pending = [last]
     while pending:
         step = pending[-1]
@@ -179,13 +187,17 @@ def certificate(claim: Claim, verdict: str, witness: Mapping[str, Term], last: S
         if not missing and pending.pop().theorem not in step_places:
             premises = [step_places[premise.theorem] for premise in step.premises]
             step_places[step.theorem] = len(step_rows)
-            step_rows.append(
-                ["axiom", step.axiom] if step.axiom else [step.rule, premises, [*map(place_of, step.terms)]]
-            )
+            if step.cited:
+                step_rows.append(["fact", facts.setdefault(claim_to_text(step.cited), len(facts))])
+            elif step.axiom:
+                step_rows.append(["axiom", step.axiom])
+            else:
+                step_rows.append([step.rule, premises, [*map(place_of, step.terms)]])
     return {
         "format": FORMAT,
         "version": VERSION,
         "claim": claim_to_text(claim),
+        "facts": list(facts),
         "verdict": verdict,
         "witness": {name: to_text(value) for name, value in witness.items()},
         "terms": term_rows,

@@ -5,7 +5,7 @@ from itertools import combinations, combinations_with_replacement
 
 from gmpy2 import is_square, isqrt, mpq
 
-from proofs_checks.kernel.core import is_integer
+from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, Monomial, Poly, is_counting, raised, times
 from proofs_checks.search.context import Context

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from proofs_checks.kernel.core import ONE, compare, is_integer, minus
+from proofs_checks.kernel.core import ONE, compare, minus
+from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search.algebra import NOUGHT, Atom, Poly
 from proofs_checks.search.estimates import estimates, power_of
 from proofs_checks.search.facts import Fact, sign_formula

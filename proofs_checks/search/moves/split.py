@@ -6,7 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from proofs_checks.kernel.core import is_integer, negative
+from proofs_checks.kernel.core import negative
+from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search.algebra import Poly, rational_gcd
 from proofs_checks.search.context import Context
 from proofs_checks.search.facts import Fact, sign_formula

@@ -14,7 +14,8 @@ from typer.testing import CliRunner
 from bounds import confirmation
 from bounds.cli import app
 from proofs_checks.coq import CoqMissing, Entry, confirm, project
-from proofs_checks.kernel.rules import RULES, axioms
+from proofs_checks.kernel.certificates import axioms
+from proofs_checks.kernel.rules import RULES
 from symbolic.text import read
 
 HERE = Path(__file__).parent

@@ -10,7 +10,7 @@ import pytest
 
 from numeric.evaluate import Undefined, evaluate
 from proofs_checks import kernel, search
-from proofs_checks.kernel.rules import axioms
+from proofs_checks.kernel.certificates import axioms
 from proofs_checks.refute import Refuter
 from symbolic.text import read_file
 

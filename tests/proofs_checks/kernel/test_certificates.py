@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from proofs_checks.kernel import Refusal, certificates, check, verify
-from proofs_checks.kernel.core import meaning
+from proofs_checks.kernel.certificates import axioms
+from proofs_checks.kernel.meaning import meaning
 from proofs_checks.kernel.polynomials import polynomial
-from proofs_checks.kernel.rules import RULES, axioms
+from proofs_checks.kernel.rules import RULES
 from proofs_checks.kernel.statements import required_theorem
 from proofs_checks.search.steps import Step, certificate
 from symbolic.terms import variable

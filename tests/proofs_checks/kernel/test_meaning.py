@@ -8,10 +8,10 @@ import pytest
 
 from numeric.evaluate import TooLarge, Undefined, evaluate
 from proofs_checks.kernel import Interval, Refusal, enclose
-from proofs_checks.kernel.core import BINARY, UNARY, is_integer, meaning
 from proofs_checks.kernel.derivatives import differentiate
+from proofs_checks.kernel.meaning import definedness, meaning
 from proofs_checks.kernel.polynomials import polynomial
-from proofs_checks.kernel.statements import definedness
+from proofs_checks.kernel.sorts import BINARY, UNARY, is_integer
 from symbolic.terms import Term, apply, at_index, bind, number, substitute, subterms, variable
 
 X, Y, N = variable("x"), variable("y"), variable("n", "int")

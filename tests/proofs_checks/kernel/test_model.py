@@ -8,9 +8,11 @@ from itertools import product
 import pytest
 
 from proofs_checks.kernel import Refusal
-from proofs_checks.kernel.core import ONE, compare, is_integer, minus
+from proofs_checks.kernel.certificates import axioms
+from proofs_checks.kernel.core import ONE, compare, minus
 from proofs_checks.kernel.polynomials import polynomial
-from proofs_checks.kernel.rules import RULES, Theorem, axioms
+from proofs_checks.kernel.rules import RULES, Theorem
+from proofs_checks.kernel.sorts import is_integer
 from symbolic.terms import apply, bind, number, variable
 
 # `N` and `REAL_N` differ only in their sort.

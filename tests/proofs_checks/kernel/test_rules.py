@@ -5,8 +5,8 @@ from functools import cache
 import pytest
 
 from proofs_checks.kernel import Refusal
-from proofs_checks.kernel.core import meaning
 from proofs_checks.kernel.derivatives import differentiate
+from proofs_checks.kernel.meaning import meaning
 from proofs_checks.kernel.rules import RULES, Theorem
 from symbolic.terms import Term, apply, bind
 from symbolic.text import read

@@ -12,8 +12,9 @@ import pytest
 from gmpy2 import mpq
 
 from numeric.evaluate import TooLarge, Undefined, evaluate
-from proofs_checks.kernel.core import SIGNS, compare, meaning
-from proofs_checks.kernel.statements import definedness
+from proofs_checks.kernel.core import compare
+from proofs_checks.kernel.meaning import definedness, meaning
+from proofs_checks.kernel.sorts import SIGNS
 from proofs_checks.search import prover
 from proofs_checks.search.algebra import UNIT, AtomTable, Poly
 from proofs_checks.search.context import Context

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.attacks import campaigns
 from benchmarks.attacks.walks import Unsound, walk
-from proofs_checks.kernel import certificates, core, derivatives, enclosures, intervals, polynomials, rules, statements
+from proofs_checks.kernel import certificates, derivatives, enclosures, intervals, meaning, polynomials, rules, sorts
 from proofs_checks.kernel.work import limited
 from proofs_checks.search import lemmas
 from symbolic import terms
@@ -29,7 +29,7 @@ def plant(monkeypatch):
         monkeypatch.setattr(function, "__code__", scope[function.__name__].__code__)
         forget()
 
-    rules.axioms()  # They are kept, so they must be read by the sound kernel.
+    certificates.axioms()  # They are kept, so they must be read by the sound kernel.
     monkeypatch.setattr(lemmas, "_theorems", dict(lemmas._theorems))
     yield edit
     forget()
@@ -42,12 +42,12 @@ def without(function, condition):
 
 
 NOT_STRICT = without(rules.combine, 'require(goal.op != ">"')
-NOT_FRESH = without(rules._general, "require(all(variable not in")
+NOT_FRESH = rules._fresh, "all(variable not in", "all(True or variable not in"
 ANY_SORT = without(rules._general, 'require(variable.op == "var"')
-ANY_VALUE = without(rules.instance, "require(variable.value.sort")
+ANY_VALUE = without(rules.instance, "require(fits(")
 ANY_ASSUMPTION = without(certificates.check, "require(last.assumptions")
 ANY_CONCLUSION = without(certificates.check, "require(last.conclusion")
-LOG_OF_ZERO = statements._domain, '[apply(">", args[0])]', '[apply(">=", args[0])]'
+LOG_OF_ZERO = meaning._domain, '[apply(">", args[0])]', '[apply(">=", args[0])]'
 # A fault, and the rule that the walks keep to.
 IN_RULES = {
     "a part from elsewhere": (without(rules.part, "require("), "part"),
@@ -68,7 +68,7 @@ IN_RULES = {
     "a scale of zero": ((rules.combine, 'scale.conclusion, ">"', 'scale.conclusion, ">", ">="'), "combine"),
     "0^0 = 0": ((polynomials._power, "if exponent else", "if exponent or not base else"), "combine"),
     "a real for an integer": (ANY_VALUE, "instance"),
-    "any power of an integer is one": ((core.is_integer, " and is_natural(term.args[1])", ""), "instance"),
+    "any power of an integer is one": ((sorts.is_integer, " and is_natural(term.args[1])", ""), "instance"),
     "a pole inside a segment": ((derivatives.differentiate, "list(positive)", "[]"), "monotone"),
     "an integer under a derivative": (ANY_SORT, "monotone"),
     "a slope at one point only": (NOT_FRESH, "monotone"),

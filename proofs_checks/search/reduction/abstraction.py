@@ -1,0 +1,135 @@
+"""Handing a goal to the scalar prover, with a variable for each atom that it does not know."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+import flint
+
+from proofs_checks.kernel.polynomials import Polynomial, polynomial
+from proofs_checks.kernel.sorts import is_integer
+from proofs_checks.search.prover import prove_formula
+from proofs_checks.search.reduction import polys
+from proofs_checks.search.reduction.lemmas import Known
+from proofs_checks.search.steps import Proof, Step, once
+from symbolic.terms import Term, apply, number, rewrite, substitute, variable
+
+if TYPE_CHECKING:
+    from proofs_checks.search.reduction.scope import Scope
+
+MOST_FACTS = 30
+_COST_OF_A_CALL = 10
+
+
+def directly(scope: Scope, formula: Term, steps: float) -> Proof | None:
+    """A scalar formula as it stands, from the scalar formulas that are known."""
+    given = [known for known in scope.known.values() if polys.is_scalar(known.formula)]
+    step = _searched(scope, [known.formula for known in given], formula, steps)
+    if step is None:
+        return None
+    used = [known for known in given if known.formula in step.theorem.assumptions]
+    return once(lambda: Step("instance", [step, *(known.proof() for known in used)]))
+
+
+def _searched(scope: Scope, hypotheses: Sequence[Term], goal: Term, steps: float) -> Step | None:
+    effort = scope.effort
+    effort.spend(_COST_OF_A_CALL)
+    step, spent = prove_formula(hypotheses, goal, int(min(steps, effort.steps)), effort.deadline)
+    effort.steps -= spent
+    return step
+
+
+def selections(scope: Scope, goal: Term, found: Sequence[Known]) -> Iterator[list[Known]]:
+    """Ever larger sets of facts that may bear on the goal. `found` are those that lemmas gave."""
+    parts = {known: set(polys.opaque_parts(polys.term_of(scope.poly(known)))) for known in (*scope.signs, *found)}
+    wanted = set(polys.opaque_parts(polys.term_of(scope.normal.of(goal.args[0]))))
+    near = wanted.union(*(parts[known] for known in scope.signs if parts[known] & wanted or not wanted))
+    given = wanted.union(*(parts[known] for known in scope.signs))
+    latest = wanted.union(*[parts[known] for known in scope.signs if parts[known]][-3:])
+    earlier: list[set[Known]] = []
+    for reach, lemmas in ((wanted, 9), (latest, 1), (near, 1), (near, 9), (given, 1), (given, 9), (None, 9)):
+        chosen = [known for known in scope.signs if reach is None or parts[known] <= reach]
+        chosen += [known for known in found if (reach is None or parts[known] <= reach) and len(parts[known]) <= lemmas]
+        chosen = _pruned(scope, chosen, parts, wanted)
+        if sum(bool(parts[known]) for known in chosen) <= MOST_FACTS and set(chosen) not in earlier:
+            earlier.append(set(chosen))
+            yield chosen
+
+
+def _pruned(scope: Scope, chosen: list[Known], parts: dict[Known, set[Term]], wanted: set[Term]) -> list[Known]:
+    """Without repeats, and without facts about an atom that no other fact of any substance speaks of."""
+    chosen = list({(frozenset(p.items()), k.formula.op): k for k in chosen if (p := scope.poly(k))}.values())
+    while True:
+        counts: dict[Term, int] = dict.fromkeys(wanted, 2)
+        for known in chosen:
+            for atom in parts[known]:
+                counts[atom] = counts.get(atom, 0) + (len(scope.poly(known)) > 1)
+        kept = [k for k in chosen if all(counts[atom] >= (2 if _is_slack(scope, k, atom) else 1) for atom in parts[k])]
+        if len(kept) == len(chosen):
+            return chosen
+        chosen = kept
+
+
+def _is_slack(scope: Scope, known: Known, atom: Term) -> bool:
+    """Whether the fact could be met by making the atom large."""
+    poly = scope.poly(known)
+    return len(poly) > 1 and known.formula.op != "=" and all(c > 0 for m, c in poly.items() if atom in dict(m))
+
+
+def _combinations(terms: Sequence[Term], atoms: Sequence[Term]) -> dict[Term, Polynomial]:
+    """The fewest linear combinations of the atoms that the terms depend on, each under the atom that it starts with."""
+    rows: dict[object, dict[int, polys.Number]] = {}
+    places = {atom: place for place, atom in enumerate(atoms)}
+    pending = list(terms)
+    for term in pending:
+        for monomial, c in polynomial(term).items():
+            for atom, power in polys.factors(monomial):
+                if atom in places:
+                    rest = polys.divided(monomial, frozenset([(atom, 1)]))
+                    rows.setdefault((term, rest), {})[places[atom]] = c * power
+                elif not polys.is_scalar(atom):
+                    pending += [arg for arg in atom.args if arg not in pending]
+    matrix = flint.fmpq_mat(len(rows), len(atoms))
+    for i, row in enumerate(rows.values()):
+        for j, c in row.items():
+            matrix[i, j] = flint.fmpq(c.numerator, c.denominator)
+    reduced, rank = matrix.rref()
+    found = [{j: Fraction(int(c.p), int(c.q)) for j in places.values() if (c := reduced[i, j])} for i in range(rank)]
+    return {
+        atoms[min(row)]: polys.total(polys.scaled(c, polys.single(atoms[j])) for j, c in row.items()) for row in found
+    }
+
+
+def abstractly(scope: Scope, formula: Term, facts: Sequence[Known], steps: float) -> Proof | None:
+    normal = scope.normal
+    terms = [polys.term_of(normal.of(it.args[0])) for it in (formula, *(known.formula for known in facts))]
+    atoms = list(dict.fromkeys(atom for term in terms for atom in polys.opaque_parts(term)))
+    values = {atom: polys.term_of(poly) for atom, poly in _combinations(terms, atoms).items()}
+    names = {
+        atom: variable(f"a'{place}'a", "int" if is_integer(values[atom]) else "real")
+        for place, atom in enumerate(atoms)
+        if atom in values
+    }
+    hidden = {atom: names.get(atom, number(0)) for atom in atoms}
+    abstract = [
+        rewrite(term, lambda part, _: hidden.get(part, part if polys.is_scalar(part) else None)) for term in terms
+    ]
+    signs = (formula.op, *(known.formula.op for known in facts))
+    goal, *hypotheses = (apply(sign, polys.term_of(polynomial(t))) for sign, t in zip(signs, abstract, strict=True))
+    others = [known for known in scope.alternatives if polys.is_scalar(known.formula)]
+    step = _searched(scope, [*hypotheses, *(known.formula for known in others)], goal, steps)
+    if step is None:
+        return None
+    point, one = {names[atom]: value for atom, value in values.items()}, polys.constant(1)
+    premises = [
+        normal.derived(substitute(hypothesis, point), [(one, known)])
+        for hypothesis, known in zip(hypotheses, facts, strict=True)
+        if hypothesis in step.theorem.assumptions
+    ] + [known for known in others if known.formula in step.theorem.assumptions]
+    pairs = [term for pair in point.items() for term in pair]
+    shown = Known(
+        substitute(goal, point), once(lambda: Step("instance", [step, *(k.proof() for k in premises)], *pairs))
+    )
+    return normal.derived(formula, [(one, shown)]).proof

@@ -1,0 +1,65 @@
+"""What one claim's search may spend, and the lemmas that it may use."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from proofs_checks.search.engine import Exhausted
+
+if TYPE_CHECKING:
+    from proofs_checks.search.reduction.lemmas import Shelf
+
+
+@dataclass
+class Effort:
+    """Steps are in the unit of the scalar prover's."""
+
+    shelf: Shelf
+    steps: float
+    deadline: float
+    nesting: int = 0  # How many side conditions are being proved, each for the last.
+    fresh: int = 0
+
+    def spend(self, steps: float) -> None:
+        self.steps -= steps
+        if self.steps < 0 or time.monotonic() > self.deadline:
+            raise Exhausted
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        self.nesting += 1
+        try:
+            yield
+        finally:
+            self.nesting -= 1
+
+    @contextmanager
+    def afresh(self) -> Iterator[None]:
+        """For a side condition that is needed wherever it first comes up."""
+        nesting, self.nesting = self.nesting, 0
+        try:
+            yield
+        finally:
+            self.nesting = nesting
+
+    @contextmanager
+    def share(self, part: float) -> Iterator[None]:
+        """Work that is given up once it has taken this part of the steps, or of the time, that is left."""
+        kept, deadline = self.steps * (1 - part), self.deadline
+        self.steps -= kept
+        self.deadline = deadline - (1 - part) * (deadline - time.monotonic()) if deadline < math.inf else deadline
+        try:
+            with suppress(Exhausted):
+                yield
+        finally:
+            self.steps, self.deadline = max(0, self.steps) + kept, deadline
+
+    def name(self, stem: str) -> str:
+        """One that the language cannot write."""
+        self.fresh += 1
+        return f"{stem}'{self.fresh}'"

@@ -1,0 +1,265 @@
+"""Normal forms of the kernel's polynomials under what is known, with proofs.
+
+Each atom is rewritten until no rule applies. A matrix has the normal form of its inner product with a probe,
+a variable about which nothing is known.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, NamedTuple
+
+from proofs_checks.kernel.core import ONE, compare
+from proofs_checks.kernel.polynomials import Monomial, Polynomial, polynomial, times
+from proofs_checks.kernel.sorts import is_matrix, is_number, sort_of
+from proofs_checks.search.algebra import TooLarge
+from proofs_checks.search.reduction import polys, sums, words
+from proofs_checks.search.reduction.lemmas import Known
+from proofs_checks.search.steps import Step, once
+from symbolic.terms import Term, apply, bind, instantiate, number, rewrite, variable
+
+if TYPE_CHECKING:
+    from proofs_checks.search.reduction.scope import Scope
+
+MAX_DEPTH = 150
+MAX_TERMS = 3000
+_HOMOGENEOUS = ("abs", "fro", "op", "l1", "linf")
+
+Weighted = tuple[Polynomial, Step]
+
+
+class Equation(NamedTuple):
+    """An atom equals `poly`. The formula of `known` multiplies out to their difference, divided by `factor`."""
+
+    poly: Polynomial
+    factor: Fraction
+    known: Known
+
+
+def solved(atom: Term, known: Known) -> Equation | None:
+    """If the atom is a term of the equation, and occurs nowhere else in it."""
+    poly = polynomial(known.formula.args[0])
+    [monomial] = polys.single(atom)
+    if monomial not in poly or any(atom in dict(other) for other in poly if other != monomial):
+        return None
+    factor = 1 / Fraction(poly[monomial])
+    return Equation(polys.difference(polys.single(atom), polys.scaled(factor, poly)), factor, known)
+
+
+class Normaliser:
+    def __init__(self, scope: Scope, parent: Normaliser | None) -> None:
+        self.scope = scope
+        self.values: dict[Term, Equation] = {**parent.values} if parent else {}  # Atoms that a hypothesis fixes.
+        self.rules: words.Rules = parent.rules.copy() if parent else words.Rules()
+        self.lengths: dict[frozenset[object], Term] = {**parent.lengths} if parent else {}
+        is_final = parent is not None and not parent.was_hindered
+        self.memo: dict[Term, Equation | None] = {**parent.memo} if parent and is_final else {}
+        self.terms: dict[Term, Polynomial] = {**parent.terms} if parent and is_final else {}
+        self.was_hindered = False  # By a side condition that a later scope may be able to show.
+        self.depth = 0
+
+    def of(self, term: Term) -> Polynomial:
+        if term not in self.terms:
+            self.terms[term] = self.poly(polynomial(term))
+        return self.terms[term]
+
+    def forget(self) -> None:
+        self.memo.clear()
+        self.terms.clear()
+
+    def poly(self, poly: Polynomial) -> Polynomial:
+        summands = []
+        for monomial, c in poly.items():
+            if len(monomial) == 1 and (first := next(iter(monomial)))[1] == 1:
+                summands.append(polys.scaled(c, self._value(first[0])))
+            elif any(self.atom(atom) for atom, _ in polys.factors(monomial)):
+                powers = (self._value(atom) for atom, power in polys.factors(monomial) for _ in range(power))
+                summands.append(polys.scaled(c, polys.product(powers)))
+            else:
+                summands.append({monomial: c})
+        result = polys.total(summands)
+        if len(result) > MAX_TERMS:
+            raise TooLarge
+        return result
+
+    def _value(self, atom: Term) -> Polynomial:
+        equation = self.atom(atom)
+        return equation.poly if equation else polys.single(atom)
+
+    def atom(self, atom: Term) -> Equation | None:
+        """Its normal form, or None if it is normal."""
+        scope = self.scope
+        if scope.index and scope.parent and scope.index not in atom.variables:
+            return scope.parent.normal.atom(atom)
+        if atom not in self.memo:
+            scope.effort.spend(0.03)
+            if self.depth > MAX_DEPTH:
+                raise TooLarge
+            self.depth += 1
+            try:
+                self.memo[atom] = self._completed(atom, self.values.get(atom) or self._rewritten(atom))
+            finally:
+                self.depth -= 1
+        return self.memo[atom]
+
+    def _completed(self, atom: Term, first: Equation | None) -> Equation | None:
+        if first is None or (poly := self.poly(first.poly)) == first.poly:
+            return first
+        if poly == polys.single(atom):
+            return None
+        formula = compare(atom, "=", polys.term_of(poly))
+        rest = self.reasons(first.poly)
+
+        def build() -> Step:
+            parts = [(polys.constant(first.factor), first.known.proof()), *_built(rest)]
+            return _combined(formula, parts)
+
+        return Equation(poly, Fraction(1), Known(formula, once(build)))
+
+    def reasons(self, poly: Polynomial) -> list[tuple[Polynomial, Known]]:
+        """Equations that, with these weights, add up to the polynomial less its normal form."""
+        weights: dict[Known, list[Polynomial]] = {}
+        for monomial, c in poly.items():
+            done, left = polys.constant(c), monomial
+            for atom, power in polys.factors(monomial):
+                for _ in range(power if (equation := self.atom(atom)) else 0):
+                    assert equation
+                    left = _without(left, atom)
+                    weights.setdefault(equation.known, []).append(times(done, {left: equation.factor}))
+                    done = times(done, equation.poly)
+        return [(weight, known) for known, parts in weights.items() if (weight := polys.total(parts))]
+
+    def derived(self, formula: Term, parts: Sequence[tuple[Polynomial, Known]] = ()) -> Known:
+        """The formula, if it is the weighted sum of the parts and a constant once all are in normal form."""
+        used = (times(weight, polynomial(known.formula.args[0])) for weight, known in parts)
+        reasons = self.reasons(polys.difference(polynomial(formula.args[0]), polys.total(used)))
+        return Known(formula, once(lambda: _combined(formula, _built([*parts, *reasons]))))
+
+    def lemma(self, name: str, **values: Term) -> Known | None:
+        """The last thing that a lemma shows, if it is on the shelf and its conditions are met."""
+        lemma = self.scope.effort.shelf.by_name.get(name)
+        known = lemma and lemma.at(self.scope, lemma.values(values))
+        self.was_hindered |= lemma is not None and known is None
+        return known.parts()[-1] if known else None
+
+    def with_arguments(self, term: Term, args: Sequence[Term]) -> Known:
+        """The term equals the same function of these arguments, which have the same normal forms as its own."""
+        other = Term(term.op, tuple(args))
+        pairs = [(a, b) for a, b in zip(term.args, args, strict=True) if a is not b]
+        equal = [words.equality(self, a, b) if is_matrix(a) else self.derived(compare(a, "=", b)) for a, b in pairs]
+        return Known(
+            compare(term, "=", other), once(lambda: Step("congruence", [k.proof() for k in equal], term, other))
+        )
+
+    def canonical(self, term: Term) -> Term:
+        if is_matrix(term):
+            return words.matrix_of(words.spelt(self, term), term)
+        return polys.term_of(self.of(term)) if is_number(term) else term
+
+    def _rewritten(self, atom: Term) -> Equation | None:
+        if atom.op in ("var", "pi", "drawn"):
+            return None
+        if atom.op == "inner":
+            return words.rewritten(self, atom)
+        kept = atom.op in ("sum", "E")
+        args = [arg if kept and not place else self.canonical(arg) for place, arg in enumerate(atom.args)]
+        if atom.op == "call" and atom.args[0].op == "call" and (known := words.inner_call(self, atom)):
+            return solved(atom, known)
+        if args != list(atom.args) and atom.op != "E":
+            return solved(atom, self.with_arguments(atom, args))
+        rules = {"sum": sums.rewritten, "entry": _entry, "fro": _length, "op": _operator}
+        known = _multiple(self, atom) if atom.op in _HOMOGENEOUS else None
+        known = known or (rules[atom.op](self, atom) if atom.op in rules else None)
+        return known and solved(atom, known)
+
+
+def _without(monomial: Monomial, atom: Term) -> Monomial:
+    return frozenset((other, power - (other is atom)) for other, power in monomial if (other, power) != (atom, 1))
+
+
+def _built(parts: Sequence[tuple[Polynomial, Known]]) -> list[Weighted]:
+    return [(weight, known.proof()) for weight, known in parts]
+
+
+def _combined(formula: Term, parts: Sequence[Weighted]) -> Step:
+    if len(parts) == 1 and parts[0][1].formula is formula:
+        return parts[0][1]
+    return Step("combine", [step for _, step in parts], formula, *(polys.term_of(weight) for weight, _ in parts))
+
+
+def _multiple(normal: Normaliser, atom: Term) -> Known | None:
+    """A number comes out of a norm, so that `op(A - B)` and `op(B - A)` are one atom."""
+    [arg] = atom.args
+    if is_matrix(arg):
+        spelling = words.spelt(normal, arg)
+        c = polys.ordered(words.in_order(spelling)[0][1])[0][1] if spelling else 0
+        unit = {word: polys.scaled(1 / Fraction(c), poly) for word, poly in spelling.items()}
+        inner, name = (words.matrix_of(unit, arg) if c else arg), "A"
+    else:
+        poly = normal.of(arg)
+        c = polys.ordered(poly)[0][1] if poly else 0
+        inner, name = polys.term_of(polys.scaled(1 / Fraction(c), poly)) if c else ONE, "a"
+    if c == 1 and inner is not ONE:
+        return None
+    if inner is ONE:
+        known = normal.lemma("abs-same" if c >= 0 else "abs-opposite", a=arg)
+        return known
+    other = "B" if name == "A" else "b"
+    values = {name: inner, other: arg, "c": number(c), "size": number(abs(c))}
+    return normal.lemma(f"{atom.op}-rescaled", **values)
+
+
+def _length(normal: Normaliser, atom: Term) -> Known | None:
+    """Two Frobenius norms are one atom if their squares have one normal form."""
+    square = normal.of(apply("inner", *atom.args * 2))
+    value = polys.value_of(square)
+    root = Fraction(float(value) ** 0.5).limit_denominator(10**6) if value is not None and 0 <= value < 1e12 else None
+    first = number(root) if root is not None and root * root == value else None
+    first = first or normal.lengths.setdefault(frozenset(square.items()), atom)
+    if first is atom or (first.op == "fro" and normal.atom(first) and atom in polys.atoms(normal.of(first))):
+        return None
+    if first.op == "fro":
+        return normal.lemma("fro-same", A=atom.args[0], D=first.args[0])
+    return normal.lemma("fro-from-square", A=atom.args[0], c=first)
+
+
+def _operator(normal: Normaliser, atom: Term) -> Known | None:
+    [matrix] = atom.args
+    rows, columns = sort_of(matrix).args
+    if columns is ONE:
+        return normal.lemma("op-of-vector", u=matrix)
+    flipped = apply("transpose", matrix)
+    own, other = (
+        sum(a.op == "transpose" for word in words.spelt(normal, it) for a in word) for it in (matrix, flipped)
+    )
+    return normal.lemma("op-transpose", A=matrix) if rows is ONE or other < own else None
+
+
+def _entry(normal: Normaliser, atom: Term) -> Known | None:
+    matrix, i, j = atom.args
+    match matrix.op, matrix.args:
+        case "plus", [a, b]:
+            return normal.lemma("entry-of-sum", A=a, B=b, i=i, j=j)
+        case "scale", [c, a]:
+            return normal.lemma("entry-of-multiple", a=c, A=a, i=i, j=j)
+        case "transpose", [a]:
+            return normal.lemma("entry-of-transpose", A=a, i=j, j=i)
+        case "times", [a, b]:
+            return normal.lemma("entry-of-product", A=a, C=b, i=i, j=j)
+        case "identity", [size]:
+            return normal.lemma("entry-of-identity", d=size, i=i, j=j)
+        case "vector", [body, size] if j is ONE:
+            return normal.lemma("entry-of-vector", f=sums.function_of(body), d=size, i=i)
+    return None
+
+
+def replaced(normal: Normaliser, term: Term, call: Term, argument: Term) -> Known:
+    """The term equals itself with another argument in one call inside it, where the two have one normal form."""
+    type_ = sort_of(call.args[0]).args[0]
+    hole = variable(normal.scope.effort.name("hole"), type_.value, type_.args)
+    context = rewrite(term, lambda part, _: apply("call", call.args[0], hole) if part is call else None)
+    f = variable("f'", "function", (type_, sort_of(term)))
+    point = {f: apply("lambda", bind(context, hole), type_)}
+    general = normal.with_arguments(apply("call", f, call.args[1]), [f, argument])
+    return Known(instantiate(general.formula, point), once(lambda: Step("instance", [general.proof()], f, point[f])))

@@ -1,0 +1,199 @@
+"""A sign from a non-negative combination of facts times monomials, by linear programming.
+
+The products are chosen from the goal outwards: a term of the goal calls for the facts that can supply it, and their
+other terms call for more.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations_with_replacement
+from typing import TYPE_CHECKING, NamedTuple
+
+from proofs_checks.kernel.core import FALSE, ONE
+from proofs_checks.kernel.polynomials import UNIT, Monomial, Polynomial, times
+from proofs_checks.search.linear import nonnegative_solution
+from proofs_checks.search.reduction import logic, polys
+from proofs_checks.search.reduction.lemmas import Known
+from proofs_checks.search.steps import Proof, Step, axiom, once
+from symbolic.terms import Term, apply
+
+if TYPE_CHECKING:
+    from proofs_checks.search.reduction.scope import Scope
+
+_STRICTNESS = "strictness"
+
+
+class Fact(NamedTuple):
+    poly: Polynomial
+    known: Known
+
+    @property
+    def sign(self) -> str:
+        return self.known.formula.op
+
+
+class Column(NamedTuple):
+    """`weight` times the facts. It is any monomial if the fact is an equation, and otherwise not negative."""
+
+    poly: Polynomial
+    weight: Polynomial
+    facts: tuple[Fact, ...]
+    square: Polynomial | None = None
+
+
+def _degree(monomial: Monomial) -> int:
+    return sum(power for _, power in monomial)
+
+
+class Products:
+    def __init__(self, scope: Scope, known: Sequence[Known]) -> None:
+        self.scope = scope
+        facts = [Fact(scope.poly(it), it) for it in known]
+        self.facts = list(
+            {(frozenset(it.poly.items()), it.sign): it for it in facts if it.poly or it.sign == ">"}.values()
+        )
+        self.signs: dict[Term, Fact] = {}
+        self.by_atom: dict[Term, list[tuple[Monomial, Fact]]] = {}
+        for fact in self.facts:
+            for monomial in fact.poly:
+                if monomial:
+                    self.by_atom.setdefault(polys.factors(monomial)[0][0], []).append((monomial, fact))
+        for _ in range(3):
+            for fact in self.facts:
+                self._note_sign(fact)
+
+    def _note_sign(self, fact: Fact) -> None:
+        """An atom is not negative if it is at least something that is not."""
+        above = [monomial for monomial, c in fact.poly.items() if c > 0]
+        if fact.sign == "=" or len(above) != 1 or _degree(above[0]) != 1:
+            return
+        [(atom, _)] = above[0]
+        below = [Column({m: 1}, {m: 1}, ()) for m in fact.poly if m != above[0]]
+        if not all(self.is_nonnegative(m) for column in below for m in column.poly):
+            return
+        is_strict = fact.sign == ">" or any(map(self._is_strict, below))
+        if atom not in self.signs or (is_strict and self.signs[atom].sign != ">"):
+            c = Fraction(fact.poly[above[0]])
+            parts = [(polys.constant(1 / c), fact.known)]
+            parts += [(polys.constant(-fact.poly[m] / c), self._known(it)) for it in below for m in it.poly if m]
+            formula = apply(">" if is_strict else ">=", atom)
+            self.signs[atom] = Fact(polys.single(atom), self.scope.normal.derived(formula, parts))
+
+    def is_nonnegative(self, monomial: Monomial) -> bool:
+        return all(power % 2 == 0 or atom in self.signs for atom, power in monomial)
+
+    def _is_strict(self, column: Column) -> bool:
+        [monomial] = column.weight
+        signs = [*(self.signs.get(atom) for atom, _ in monomial), *column.facts]
+        return column.square is None and all(fact is not None and fact.sign == ">" for fact in signs)
+
+    def _known(self, column: Column) -> Known:
+        """The sign of a product of inequalities."""
+        [monomial] = column.weight
+        factors = [fact.known for fact in column.facts]
+        squares = [polys.term_of(column.square)] if column.square else []
+        for atom, power in polys.factors(monomial):
+            factors += [self.signs[atom].known] * power if atom in self.signs else []
+            squares += [] if atom in self.signs else [atom] * (power // 2)
+        factors += [Known(apply(">=", apply("pow", a, _TWO)), once(lambda a=a: axiom("square", a=a))) for a in squares]  # type: ignore[misc]
+        if len(factors) == 1:
+            return factors[0]
+        sign = ">" if all(known.formula.op == ">" for known in factors) else ">="
+        formula = apply(sign, apply("mul", ONE, *(known.formula.args[0] for known in factors)))
+        return Known(formula, once(lambda: Step("product", [known.proof() for known in factors])))
+
+    def _supplying(self, monomial: Monomial, sign: int, may_pair: bool) -> Iterator[Column]:
+        """Products that have this monomial with this sign."""
+        if sign > 0 and self.is_nonnegative(monomial):
+            yield Column({monomial: 1}, {monomial: 1}, ())
+        found = [
+            (divisor, fact, rest)
+            for atom, _ in polys.factors(monomial)
+            for divisor, fact in self.by_atom.get(atom, ())
+            if (rest := polys.divided(monomial, divisor)) is not None
+        ]
+        for divisor, fact, rest in found:
+            agrees = fact.poly[divisor] * sign > 0
+            if fact.sign == "=" or (agrees and self.is_nonnegative(rest)):
+                weight: Polynomial = {rest: 1 if agrees else -1}
+                yield Column(
+                    {polys.merged(rest, m): c if agrees else -c for m, c in fact.poly.items()}, weight, (fact,)
+                )
+        if not may_pair or (self.is_nonnegative(monomial) and all(atom in self.signs for atom, _ in monomial)):
+            return
+        unsigned = [it for it in found if it[1].sign != "=" and any(atom not in self.signs for atom, _ in it[0])]
+        for (first, one, rest), (second, other, _) in combinations_with_replacement(unsigned[:12], 2):
+            left = polys.divided(rest, second)
+            if left is not None and self.is_nonnegative(left) and one.poly[first] * other.poly[second] * sign > 0:
+                yield Column(polys.product([{left: 1}, one.poly, other.poly]), {left: 1}, (one, other))
+
+    def _squares(self, monomial: Monomial, sign: int) -> Iterator[Column]:
+        if len(monomial) == 2 and _degree(monomial) == 2:
+            a, b = (polys.single(atom) for atom, _ in polys.factors(monomial))
+            root = polys.total([a, polys.scaled(sign, b)])
+            yield Column(times(root, root), polys.constant(1), (), root)
+
+    def _columns(self, goal: Polynomial, most: int) -> list[Column]:
+        starts = [goal] if polys.value_of(goal) is None else []
+        needs = deque((m, 1 if c > 0 else -1, 0) for poly in starts for m, c in polys.ordered(poly))
+        columns = {frozenset(polys.constant(1).items()): Column(polys.constant(1), polys.constant(1), ())}
+        is_lone = not starts
+        for fact in self.facts:  # A constant can come from any fact, and is looked for only where nothing else is.
+            if is_lone or fact.poly.keys() <= {UNIT}:
+                for sign in (1, -1)[: 1 + (fact.sign == "=")]:
+                    column = Column(polys.scaled(sign, fact.poly), polys.constant(sign), (fact,))
+                    columns[frozenset([*column.poly.items(), fact.sign])] = column  # type: ignore[list-item]
+                    needs += [(m, -1 if c > 0 else 1, 1) for m, c in column.poly.items()]
+        seen = {need[:2] for need in needs}
+        highest = max(map(_degree, goal), default=0) + 3
+        while needs and len(columns) < most:
+            monomial, sign, depth = needs.popleft()
+            extra = self._squares(monomial, sign) if depth < 3 else ()
+            for column in (*self._supplying(monomial, sign, depth < 2), *extra):
+                key = frozenset([*column.poly.items(), *(fact.sign for fact in column.facts)])
+                if key in columns or max(map(_degree, column.poly), default=0) > max(highest, 4):
+                    continue
+                columns[key] = column  # type: ignore[index]
+                for other, c in column.poly.items():
+                    if other != monomial and (need := (other, -1 if c > 0 else 1)) not in seen:
+                        seen.add(need)
+                        needs.append((*need, depth + 1))
+        return list(columns.values())
+
+    def proof(self, formula: Term, most: int) -> Proof | None:
+        """For `>` or `>=`. `most` bounds the number of products."""
+        goal = self.scope.normal.of(formula.args[0])
+        columns = self._columns(goal, most)
+        self.scope.effort.spend(0.3 + len(columns) / 100)
+        if formula.op == ">=":
+            weights = nonnegative_solution([column.poly for column in columns], goal)
+            return None if weights is None else self._written(formula, columns, list(map(_fraction, weights)))
+        # The strict products have weights that add up to 1, and the goal takes whatever scale that needs.
+        strict = [all(fact.sign != "=" for fact in column.facts) and self._is_strict(column) for column in columns]
+        rows = [{**column.poly, _STRICTNESS: int(is_strict)} for column, is_strict in zip(columns, strict, strict=True)]
+        weights = nonnegative_solution([*rows, polys.scaled(-1, goal)], {_STRICTNESS: 1})
+        if weights is None:
+            return None
+        *used, scale = map(_fraction, weights)
+        if scale and goal:
+            return self._written(formula, columns, [weight / scale for weight in used])
+        return logic.from_absurdity(self._written(FALSE, columns, used), formula)
+
+    def _written(self, formula: Term, columns: Sequence[Column], weights: Sequence[Fraction]) -> Proof:
+        parts = []
+        for column, c in zip(columns, weights, strict=True):
+            if c and column.facts and column.facts[0].sign == "=":
+                parts.append((polys.scaled(c, column.weight), column.facts[0].known))
+            elif c and (column.facts or column.square or UNIT not in column.weight):
+                parts.append((polys.constant(c), self._known(column)))
+        return self.scope.normal.derived(formula, parts).proof
+
+
+def _fraction(value: object) -> Fraction:
+    return Fraction(int(value.numerator), int(value.denominator))  # type: ignore[attr-defined]
+
+
+_TWO = polys.term_of(polys.constant(2))

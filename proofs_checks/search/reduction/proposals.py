@@ -1,0 +1,96 @@
+"""Other ways to write an atom, under which more lemmas match it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from proofs_checks.kernel.polynomials import Monomial, Word, flipped
+from proofs_checks.kernel.sorts import sort_of
+from proofs_checks.search.linear import nonnegative_solution
+from proofs_checks.search.reduction import polys, words
+from symbolic.terms import Term, apply
+
+if TYPE_CHECKING:
+    from proofs_checks.search.reduction.normal import Normaliser
+
+NORMS = ("fro", "op", "l1", "linf")
+_LONGEST_SPLIT = 4
+_MOST_PIECES = 60
+
+
+def _times(*matrices: Term | Word) -> Term:
+    factors = [polys.product_of(it) if isinstance(it, tuple) else it for it in matrices if it != ()]
+    return reduce(lambda right, left: apply("times", left, right), reversed(factors))
+
+
+def _readings(normal: Normaliser, word: Word) -> list[Word]:
+    both = [normal.rules.plain(it) for it in (word, flipped(word))]
+    turns = range(len(word)) if words.is_cyclic(word) else [0]
+    return list(dict.fromkeys(it[k:] + it[:k] for it in both for k in turns))
+
+
+def for_trace(normal: Normaliser, atom: Term, measured: Sequence[Term]) -> Iterator[Term]:
+    """Inner products that have this trace as a term. `measured` are the sums of words whose norms are spoken of."""
+    word = words.word_of(atom)
+
+    def inner(left: Word, *right: Term | Word) -> Term:
+        return apply("inner", polys.product_of(normal.rules.plain(flipped(left))), _times(*right))
+
+    for reading in _readings(normal, word):
+        if words.is_cyclic(word) and len(word) == 2:
+            yield apply("inner", apply("identity", sort_of(reading[0]).args[0]), polys.product_of(reading))
+        for cut in range(1, len(word)):
+            left, right = reading[:cut], reading[cut:]
+            mirror = normal.rules.plain(flipped(left))
+            if right[-cut:] == mirror:
+                yield inner(left, right[:-cut], mirror)
+            elif len(word) <= _LONGEST_SPLIT and (cut == 1 or words.is_cyclic(word)):
+                yield inner(left, right)
+        for matrix in measured:
+            for part in words.spelt(normal, matrix):
+                for start in range(1, len(word) - len(part) + 1) if part else ():
+                    left, right = reading[:start], reading[start + len(part) :]
+                    if reading[start : start + len(part)] == part and not (right and words.is_cyclic(word)):
+                        yield inner(left, matrix, right)
+
+
+def regrouped(normal: Normaliser, atom: Term, measured: Sequence[Term]) -> Iterator[Term]:
+    """A norm, with its argument as a sum of products that each have one of the measured matrices as a factor."""
+    [matrix] = atom.args
+    spelling = words.spelt(normal, matrix)
+    own = spelling.keys()
+    others = [it for it in measured if words.spelt(normal, it).keys() != own]
+    factors = [(it, words.spelt(normal, it)) for other in others for it in (other, apply("transpose", other))]
+    if len(spelling) < 2 or not factors:
+        return
+
+    def rows(piece: Term) -> dict[tuple[Word, Monomial], polys.Number]:
+        return {(word, m): c for word, poly in words.spelt(normal, piece).items() for m, c in poly.items()}
+
+    target = rows(matrix)
+    pending, pieces = list(target), dict[Term, dict[tuple[Word, Monomial], polys.Number]]()
+    for word, monomial in pending:
+        for factor, parts in factors:
+            for part in (part for part in parts if part):
+                for start in (k for k in range(len(word)) if word[k : k + len(part)] == part):
+                    piece = _times(word[:start], factor, word[start + len(part) :])
+                    piece = apply("scale", polys.term_of({monomial: 1}), piece) if monomial else piece
+                    if piece not in pieces and len(pieces) < _MOST_PIECES:
+                        pieces[piece] = rows(piece)
+                        pending += [
+                            key for key in pieces[piece] if key not in pending and len(key[0]) <= max(map(len, own)) + 1
+                        ]
+    bare = {words.matrix_of({word: {m: 1}}, matrix): {(word, m): 1} for word, m in pending} if pieces else {}
+    for offered in (pieces, pieces | bare) if pieces else ():
+        columns = [{key: sign * c for key, c in column.items()} for column in offered.values() for sign in (1, -1)]
+        if (weights := nonnegative_solution(columns, target)) is not None:
+            signed = [weights[2 * k] - weights[2 * k + 1] for k in range(len(offered))]
+            used = [
+                (Fraction(int(c.numerator), int(c.denominator)), it) for c, it in zip(signed, offered, strict=True) if c
+            ]
+            summands = [it if c == 1 else apply("scale", polys.term_of(polys.constant(c)), it) for c, it in used]
+            yield apply(atom.op, reduce(lambda a, b: apply("plus", a, b), summands))
+            return

@@ -1,0 +1,198 @@
+"""Gathering instances of lemmas about the atoms of a goal, a generation at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from proofs_checks.kernel.sorts import SIGNS, is_matrix, is_number
+from proofs_checks.search.reduction import polys, proposals, sums, words
+from proofs_checks.search.reduction.lemmas import Known, Lemma, is_matrix_equation
+from proofs_checks.search.reduction.matching import Trigger, triggers_in
+from symbolic.terms import Term, instantiate
+
+if TYPE_CHECKING:
+    from proofs_checks.search.reduction.scope import Scope
+
+MOST_FACTS = 500
+_MOST_COMPLETIONS = 12
+
+
+def _load(term: Term) -> int:
+    """How much matrix there is in an atom."""
+    if term.op == "inner" and term.args[0] is term.args[1]:
+        return polys.weight(term.args[0])
+    return sum(polys.weight(arg) for arg in term.args if is_matrix(arg) and arg.op != "identity")
+
+
+class Saturation:
+    def __init__(self, scope: Scope, goal: Term) -> None:
+        self.scope = scope
+        self.pool: dict[str, dict[Term, None]] = {}  # The terms that a lemma may match, by op.
+        self.present: set[Term] = set()  # The atoms of the normal forms so far.
+        self.tried: set[Term] = set()
+        self.facts: list[Known] = []
+        self.general: set[Known] = set()  # The facts that the scalar prover would not know by itself.
+        self.seen: set[object] = set()
+        self.generation = 0
+        self.later: list[Term] = []
+        # A side condition gets only the lemmas that stay among its own kinds of atom.
+        self.kinds = {term.op for term in triggers_in(goal)} | {"eig"} if scope.effort.nesting else None
+        self.kinds = self.kinds and self.kinds | ({"fro", "inner"} if self.kinds & {"fro", "inner"} else set())
+        given = [known.formula for known in scope.known.values() if known.formula.op in (*SIGNS, "or")]
+        self.background = self._entered(given) if self.kinds is None else []
+        self.frontier = self._entered([goal])
+        written = triggers_in(goal, *given) if self.kinds is None else []
+        arguments = [term.args[0] for term in written if term.op in (*proposals.NORMS, "eig", "sv")]
+        self.measured = [it for it in dict.fromkeys(arguments) if len(words.spelt(scope.normal, it)) > 1]
+
+    def _entered(self, formulas: Iterable[Term]) -> list[Term]:
+        """Their atoms, as written and in normal form."""
+        found: list[Term] = []
+        for formula in formulas:
+            written = triggers_in(formula)
+            if is_matrix_equation(formula):
+                self.pool.setdefault("inner", {})[written.pop(0)] = None
+            normal = [atom for term in written if is_number(term) for atom in polys.atoms(self.scope.normal.of(term))]
+            self.present.update(normal)
+            found += [*written, *triggers_in(*normal)]
+        for term in found:
+            self.pool.setdefault(term.op, {})[term] = None
+        return list(dict.fromkeys(found))
+
+    def general_facts(self) -> list[Known]:
+        return [known for known in self.facts if known in self.general]
+
+    def with_background(self) -> None:
+        """From now on the hypotheses' atoms are looked at too."""
+        self.frontier += self.background
+
+    def advance(self) -> bool:
+        """Whether the next generation has anything new."""
+        self.generation += 1
+        frontier, self.frontier, before = self.frontier, [], len(self.facts)
+        if self.generation >= 3 or not frontier:
+            frontier, self.later = frontier + self.later, []
+        if self.generation == 1:
+            for lemma in (lemma for lemma in self.scope.universals if not lemma.variables):
+                self._use(lemma, {})
+        for term in frontier:
+            if term not in self.tried and len(self.facts) < MOST_FACTS:
+                for form in (term, *self._other_forms(term)):
+                    if form not in self.tried:
+                        self.tried.add(form)
+                        self._match(form)
+        return len(self.facts) > before or any(term not in self.tried for term in (*self.frontier, *self.later))
+
+    def _other_forms(self, term: Term) -> Iterator[Term]:
+        normal = self.scope.normal
+        if term.op == "inner" and term.args[0].op == "identity" and term in self.present:
+            for known in words.consequences(normal, term) if self.generation <= 2 else ():
+                self._keep(known.formula, known)
+            yield from proposals.for_trace(normal, term, self.measured)
+        elif term.op in proposals.NORMS and self.generation <= 2:
+            yield from proposals.regrouped(normal, term, self.measured)
+        elif term.op == "sum" and term in self.present:
+            self._about_sum(term)
+
+    def _about_sum(self, total: Term) -> None:
+        """Relate it to the same sum with a term fewer, and add up what is known of its terms."""
+        scope, (body, low, high) = self.scope, total.args
+        for other in [it for it in self.pool["sum"] if it in self.present and it.args[0] is body and it is not total]:
+            gaps = [
+                polys.value_of(polys.difference(*map(scope.normal.of, pair)))
+                for pair in zip(total.args[1:], other.args[1:], strict=True)
+            ]
+            if gaps in ([0, 1], [-1, 0], [0, -1], [1, 0]):
+                longer = total if gaps in ([0, 1], [-1, 0]) else other
+                self._keep((longer, bool(gaps[1])), sums.peeled(scope, longer, last=bool(gaps[1])))
+        inner = scope.ranging(low, high)
+        for lemma in (lemma for lemma in scope.universals if len(lemma.variables) == 1):
+            assert inner.index
+            known = lemma.variables[0].value.sort == "int" and lemma.at(inner, {lemma.variables[0]: inner.index})
+            for place, part in enumerate(known.parts() if known else ()):
+                if part.formula.op in SIGNS and not is_matrix_equation(part.formula):
+                    self._keep((lemma, low, high, place), sums.summed(inner, part), is_followed=False)
+
+    def _keep(self, key: object, known: Known | None, is_followed: bool = True) -> None:
+        if known and key not in self.seen:
+            self.seen.add(key)
+            self.facts.append(known)
+            self.general.add(known)
+            self.frontier += self._entered([known.formula]) if is_followed else []
+
+    def _match(self, term: Term) -> None:
+        own = [(lemma, it) for lemma in self.scope.universals for it in lemma.triggers or lemma.other_triggers]
+        for lemma, pattern in (*own, *self.scope.effort.shelf.by_op.get(term.op, ())):
+            if self.kinds is not None and not lemma.is_hypothesis and not lemma.kinds <= self.kinds:
+                continue
+            if pattern.op == term.op and lemma.variables and not pattern.variables.isdisjoint(lemma.variables):
+                for trigger in Trigger(lemma.variables).matched(pattern, term):
+                    for _, values in zip(range(_MOST_COMPLETIONS), self._completed(lemma, trigger), strict=False):
+                        if self._is_worthwhile(lemma, values, term):
+                            self._use(lemma, values)
+
+    def _completed(self, lemma: Lemma, trigger: Trigger) -> Iterator[dict[Term, Term]]:
+        """Variables that are still unset take their values from other terms in the pool."""
+        if not (unset := trigger.unset):
+            yield trigger.values
+            return
+        for pattern in sorted((*lemma.triggers, *lemma.other_triggers), key=polys.weight, reverse=True):
+            if not pattern.variables.isdisjoint(unset):
+                terms = list(self.pool.get(pattern.op, ()))
+                found = [it for term in terms for it in trigger.matched(pattern, term) if len(it.unset) < len(unset)]
+                for extended in found:
+                    yield from self._completed(lemma, extended)
+                if found:
+                    return
+
+    def _is_worthwhile(self, lemma: Lemma, values: dict[Term, Term], term: Term) -> bool:
+        """An instance may bring in only atoms that are simpler than the one that it was found for."""
+        if lemma.is_hypothesis:
+            return self.generation <= 3
+        for atom in (instantiate(pattern, values) for pattern in lemma.triggers if not polys.is_scalar(pattern)):
+            if atom in self.pool.get(atom.op, ()) or atom is term or not is_number(atom):
+                continue
+            slack = _load(term) - _load(atom)
+            is_entrywise = atom.op in ("sum", "entry")
+            is_free = {atom.op, term.op} in ({"fro", "inner"}, {"eig"}, {"sv", "eig"})
+            if is_entrywise:
+                is_simpler = any(
+                    it.op == "entry" or (it.op == "sum" and not polys.is_scalar(it)) for it in self.present
+                )
+            else:
+                is_simpler = slack > 0 or (is_free and (slack == 0 or term.op == "sv"))
+            if not is_simpler and not self._is_present(atom):
+                return False
+        return True
+
+    def _is_present(self, atom: Term) -> bool:
+        # Normal forms take time, and seldom change an atom's kind or variables.
+        if atom.op != "inner" and not any(it.variables == atom.variables for it in self.pool.get(atom.op, ())):
+            return False
+        return self.present.issuperset(polys.atoms(self.scope.normal.of(atom)))
+
+    def _use(self, lemma: Lemma, values: dict[Term, Term]) -> None:
+        key, scope = (lemma, *(values[x] for x in lemma.variables)), self.scope
+        if key in self.seen:
+            return
+        self.seen.add(key)
+        if key not in scope.instances:
+            scope.effort.spend(0.15)
+            known = lemma.at(scope, values)
+            if known is None:
+                return
+            gist = {instantiate(formula, values) for formula in lemma.gist}
+            scope.instances[key] = [part for part in known.parts() if part.formula in gist]
+        useful = [it for it in scope.instances[key] if it.formula.op in SIGNS and not is_matrix_equation(it.formula)]
+        entered = self._entered(known.formula for known in useful)
+        for known in useful:
+            content = frozenset(scope.poly(known).items()), known.formula.op
+            if content not in self.seen and (content[0] or content[1] == ">"):
+                self.seen.add(content)
+                self.facts.append(known)
+                if lemma.is_hypothesis or lemma.kinds:
+                    self.general.add(known)
+        # The square of a long sum has many traces, and most are of no use.
+        is_wide = lemma.name == "frobenius" and any(len(scope.poly(known)) > 2 for known in useful)
+        (self.later if is_wide else self.frontier).extend(entered)

@@ -1,0 +1,187 @@
+"""Following the `have` and `use` lines of a claim down to what it shows."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from proofs_checks.kernel.core import FALSE
+from proofs_checks.kernel.meaning import holding, meaning
+from proofs_checks.kernel.refusal import Refusal
+from proofs_checks.kernel.statements import required_theorem
+from proofs_checks.search.algebra import TooLarge
+from proofs_checks.search.engine import Exhausted
+from proofs_checks.search.prover import searching
+from proofs_checks.search.reduction import logic
+from proofs_checks.search.reduction.effort import Effort
+from proofs_checks.search.reduction.goals import Unproved, introduced, prove, quickly
+from proofs_checks.search.reduction.lemmas import Known, Shelf, lemma_of, limits
+from proofs_checks.search.reduction.scope import Scope
+from proofs_checks.search.steps import Proof, Step, certificate, once
+from symbolic.claims import Claim, Statement, Use, quantified
+from symbolic.terms import Term, apply, instantiate
+
+Line = Statement | Use
+Closer = Callable[[Step], Step]
+_GIVING_UP = (Unproved, Exhausted, TooLarge, Refusal, RecursionError)
+
+
+@dataclass
+class Progress:
+    """`open` has each line that was not shown, with the kernel's formula at which the search stopped, if it is known."""
+
+    certificate: dict[str, Any] | None = None
+    open: dict[Line, Term | None] = field(default_factory=dict)
+    refusal: str = ""
+
+
+class Script:
+    def __init__(self, shelf: Shelf, steps: float, seconds: float) -> None:
+        self.steps, self.seconds = steps, seconds
+        self.effort = Effort(shelf, steps, time.monotonic() + seconds)
+        self.progress = Progress()
+        self.shown: dict[Line, Known] = {}
+        self.blocks: dict[tuple[Scope, Statement], tuple[Scope, list[Closer]]] = {}
+
+    def afresh(self) -> None:
+        """Each line has a budget of its own."""
+        self.effort.steps, self.effort.deadline = self.steps, time.monotonic() + self.seconds
+
+    def give_up(self, line: Line, reason: Exception) -> None:
+        if isinstance(reason, Refusal) and self.progress.open:
+            return  # What an open line assumes cannot be generalised.
+        self.progress.open.setdefault(line, reason.formula if isinstance(reason, Unproved) else None)
+        if isinstance(reason, Refusal):
+            self.progress.refusal = str(reason)
+        self.afresh()
+
+    def _goal(self, scope: Scope, formula: Term, line: Line) -> Proof:
+        """A line that is not shown is assumed, so that those below it are still checked."""
+        try:
+            step = prove(scope, formula)()
+        except _GIVING_UP as reason:
+            self.give_up(line, reason)
+            return Known.assumed(formula).proof
+        return lambda: step
+
+    def block(self, scope: Scope, lines: Sequence[Line]) -> tuple[Scope, list[Closer]]:
+        """What is known below the lines, and how a conclusion is freed of what they obtained."""
+        closers: list[Closer] = []
+        for line in lines:
+            self.afresh()
+            known = self.statement(scope, line) if isinstance(line, Statement) else self._use(scope, line)
+            self.shown[line] = known
+            self.afresh()
+            try:
+                if isinstance(line, Use) and line.obtained:
+                    scope = self._obtained(scope, known.parts()[-1], line, closers)
+                else:
+                    scope = scope.knowing(known)
+            except _GIVING_UP as reason:
+                self.give_up(line, reason)
+        self.afresh()
+        return scope, closers
+
+    def statement(self, scope: Scope, line: Statement) -> Known:
+        formula = apply("and", *holding([line.formula]))
+        return Known(formula, self._under(scope, formula, [meaning(x) for x in line.bound], line))
+
+    def _under(
+        self, scope: Scope, formula: Term, bound: Sequence[Term], line: Statement, is_inside: bool = False
+    ) -> Proof:
+        if not line.steps:
+            return self._goal(scope, formula, line)
+        if formula.op == "and" and (bound or (any(part.op == "implies" for part in formula.args) and is_inside)):
+            parts = [self._under(scope, part, bound, line, is_inside) for part in formula.args]
+            return once(lambda: Step("both", [part() for part in parts]))
+        if (formula.op in ("for", "all") and bound) or (formula.op == "implies" and is_inside):
+            is_binder = formula.op != "implies"
+            inner, body, back = introduced(scope, formula, bound[0] if is_binder else None)
+            proof = self._under(inner, body, bound[is_binder:], line, True)
+            return once(lambda: back(proof()))
+        if bound:
+            return self._goal(scope, formula, line)
+        if (scope, line) not in self.blocks:
+            self.blocks[scope, line] = self.block(scope, line.steps)
+        inner, closers = self.blocks[scope, line]
+        return _closed(self._goal(inner, formula, line), closers)
+
+    def _use(self, scope: Scope, line: Use) -> Known:
+        """For its own variables and condition, the way in is that of the formula `for ... with ...: 0 > 0`."""
+
+        frame = meaning(quantified(line.bound, _FALSE_AS_WRITTEN, line.condition))
+        bound, ways_back = [meaning(declared.term) for declared in line.bound], []
+        while frame is not FALSE:
+            scope, frame, back = introduced(scope, frame, bound.pop(0) if frame.op != "implies" else None)
+            ways_back.append(back)
+        values = {meaning(x): meaning(value) for x, value in line.values}
+        if isinstance(line.lemma, Claim):
+            lemma = lemma_of(line.lemma, is_axiom=self.effort.shelf.is_axiom(line.lemma))
+            premises = [self._goal(scope, instantiate(condition, values), line) for condition in lemma.conditions]
+            step = lemma.given(values, premises).proof()
+        else:
+            step = self._specialised(scope, self.shown[line.lemma].parts()[-1].proof(), list(values.values()), line)
+        for back in reversed(ways_back):
+            step = back(step)
+        return Known(step.formula, lambda: step)
+
+    def _specialised(self, scope: Scope, step: Step, values: list[Term], line: Use) -> Step:
+        while (formula := step.formula).op == "implies" or (values and formula.op in ("for", "all")):
+            if formula.op == "implies":
+                step = Step("detach", [step, self._goal(scope, formula.args[0], line)()])
+            elif formula.op == "for":
+                step = Step("specialise", [step], values.pop(0))
+            else:
+                ends = [self._goal(scope, limit, line)() for limit in limits(formula, values[0])]
+                step = Step("pick", [step, *ends], values.pop(0))
+        return step
+
+    def _obtained(self, scope: Scope, exists: Known, line: Use, closers: list[Closer]) -> Scope:
+        formula, witnesses, ways_back = exists.formula.args[0], [meaning(x) for x in line.obtained], []
+        while formula is not FALSE:
+            scope, formula, back = introduced(scope, formula, witnesses.pop(0) if formula.op != "implies" else None)
+            ways_back.append(back)
+        closers.append(lambda goal: logic.without_witness(exists, lambda step: _through(step, ways_back), goal))
+        return scope
+
+
+_FALSE_AS_WRITTEN = Term("chain", (FALSE.args[0],) * 2, (">",))
+
+
+def _through(step: Step, closers: Sequence[Closer]) -> Step:
+    for closer in reversed(closers):
+        step = closer(step)
+    return step
+
+
+def _closed(proof: Proof, closers: Sequence[Closer]) -> Proof:
+    return once(lambda: _through(proof(), closers))
+
+
+def follow(claim: Claim, shelf: Shelf, steps: float, seconds: float, verdict: str = "proved") -> Progress:
+    """`steps` and `seconds` are for each line."""
+    script = Script(shelf, steps, seconds)
+    hypotheses, conclusion = required_theorem(claim, verdict, {})
+    with searching():
+        try:
+            scope = Scope(script.effort, quickly).assuming(*hypotheses)
+            scope, closers = script.block(scope, claim.steps)
+            if verdict == "vacuous":
+                last = prove(scope, FALSE)()
+            else:
+                parts: dict[Term, Step] = {}
+                for goal in claim.goals:
+                    known = script.statement(scope, goal)
+                    parts |= {part: Step("part", [known.proof()], part) for part in known.formula.args}
+                    script.afresh()
+                    scope = scope.knowing(known) if goal is not claim.goals[-1] else scope
+                last = Step("both", [parts[part] for part in conclusion.args])
+            last = _through(last, closers)
+        except _GIVING_UP as reason:
+            script.give_up(claim.goals[-1], reason)
+            return script.progress
+        if last.theorem.assumptions <= set(hypotheses):
+            script.progress.certificate = certificate(claim, verdict, {}, last)
+    return script.progress
