@@ -20,12 +20,15 @@ DEFAULT_DIGITS = 15
 
 @dataclass(frozen=True, kw_only=True)
 class Sides:
-    """One link of a claim at a point. `slack` is None where it is too near 0 for a digit to be confirmed."""
+    """One link of a claim at a point: each a `Decimal`, or lists of them for a vector or a matrix.
+
+    `slack` is None where it is too near 0 for a digit to be confirmed.
+    """
 
     link: str
-    left: Decimal
-    right: Decimal
-    slack: Decimal | None
+    left: Any
+    right: Any
+    slack: Any
 
 
 class Definition:
@@ -50,8 +53,11 @@ class Definition:
 
     def evaluate(
         self, values: Mapping[str, object] | None = None, /, *, digits: int = DEFAULT_DIGITS, **named: object
-    ) -> Decimal:
-        """Its value, correctly rounded. The mapping is for names such as `lambda`, which cannot be keywords."""
+    ) -> Any:
+        """Its value, correctly rounded: a `Decimal`, or lists of them for a vector or a matrix.
+
+        The mapping is for names such as `lambda`, which cannot be keywords.
+        """
         from bounds.evaluation import point_for, value_at
 
         point = point_for(self._definition, {**(values or {}), **named})
@@ -162,7 +168,11 @@ def _to_sympy(term: Term, variables: tuple[claims.Variable, ...]) -> Any:
     return to_sympy(term, variables)
 
 
-def _decimal(text: str) -> Decimal:
+def _decimal(text: str) -> Any:
+    if text.startswith("[["):
+        return [_decimal(f"[{row}]") for row in text[2:-2].split("], [")]
+    if text.startswith("["):
+        return [_decimal(entry) for entry in text[1:-1].split(", ")]
     try:
         return Decimal(text)
     except InvalidOperation:

@@ -11,6 +11,7 @@ from bounds.results import Failure, Result, Verdict
 from bounds.runner import Outcome, run_all
 from symbolic.claims import Claim
 from symbolic.errors import InputError
+from symbolic.terms import Term
 from symbolic.text import Skipped, claim_to_text, to_text
 
 if TYPE_CHECKING:
@@ -53,6 +54,15 @@ def _skipped(claim: Skipped) -> Result:
     )
 
 
+def _entries(value: Term, sort: str) -> object:
+    if value.op != "matrix":
+        return to_text(value)
+    texts, columns = [to_text(entry) for entry in value.args], value.value[1]
+    if sort in ("vector", "distribution"):
+        return texts
+    return [texts[start : start + columns] for start in range(0, len(texts), columns)]
+
+
 def _decided(claim: Claim, outcome: Outcome[Decision]) -> Result:
     result = partial(
         Result,
@@ -68,7 +78,7 @@ def _decided(claim: Claim, outcome: Outcome[Decision]) -> Result:
         return result(verdict="unknown", tried=f"the search, but {outcome.mishap}")
     witness = failure = None
     if found := decision.failure:
-        witness = {name: to_text(value) for name, value in decision.witness.items()}
+        witness = {v.name: _entries(decision.witness[v.name], v.sort) for v in claim.variables}
         failure = Failure(
             link=to_text(found.link),
             line=found.position.line,

@@ -25,6 +25,7 @@ class Result:
     """A claim's verdict and the evidence. It is true only if the claim is proved.
 
     `reading` is the claim as it was understood, in the claim language. `coq` is set only where Coq was run.
+    A value in `witness` is an exact constant as text, a list of them for a vector, or a list of rows.
     """
 
     id: str
@@ -35,7 +36,7 @@ class Result:
     seconds: float
     reading: str = ""
     rests_on: tuple[str, ...] = ()
-    witness: dict[str, str] | None = None
+    witness: dict[str, Any] | None = None
     failure: Failure | None = None
     stuck: str | None = None
     tried: str | None = None

@@ -1,7 +1,7 @@
 """The value of a scalar term at one point, by mpmath at any precision. Rationals stay exact while they are small.
 
 Rounding can make the value, and even its definedness, wrong: only the kernel's enclosures confirm either.
-`numeric.floats` and `numeric.wide` evaluate over many points at once.
+`numeric.matrices` adds vectors and matrices. `numeric.floats` and `numeric.wide` evaluate over many points at once.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from typing import Any
 from numeric.errors import TooLarge, Undefined
 from symbolic.terms import Term
 
-__all__ = ["TooLarge", "Undefined", "evaluate"]
+__all__ = ["Evaluation", "TooLarge", "Undefined", "evaluate"]
 
 MOST_TERMS = 100_000
 _EXACT_BITS = 1 << 14
@@ -26,7 +26,7 @@ Value = Any  # A Fraction or an mpf.
 
 def evaluate(term: Term, values: Mapping[Term, Term | Fraction | int] | None = None, bits: int = 113) -> Value:
     """A Fraction where the value is known exactly, else an mpf. Raises `Undefined` or `TooLarge`."""
-    return _Evaluation(values or {}, bits).value(term, ())
+    return Evaluation(values or {}, bits).value(term, ())
 
 
 @cache
@@ -49,7 +49,7 @@ def _exact_root(value: Fraction, degree: int) -> Fraction | None:
     return Fraction(int(top), int(bottom)) if top_exact and bottom_exact else None
 
 
-class _Evaluation:
+class Evaluation:
     def __init__(self, values: Mapping[Term, Term | Fraction | int], bits: int) -> None:
         self.values = values
         self.mp = _context(bits)
@@ -186,8 +186,11 @@ class _Evaluation:
         return self.mp.binomial(n, k)
 
     def sum(self, term: Term, indices: tuple[int, ...]) -> Value:
-        body, *ends = term.args
-        low, high = (self.value(end, indices) for end in ends)
+        summands = (self.value(term.args[0], (index, *indices)) for index in self.places(term, indices))
+        return reduce(self.add, summands, Fraction(0))
+
+    def places(self, term: Term, indices: tuple[int, ...]) -> range:
+        low, high = (self.value(end, indices) for end in term.args[1:])
         if not (self.is_whole(low) and self.is_whole(high)):
             raise Undefined(term, "the ends of a sum must be integers")
         for end in (low, high):
@@ -195,5 +198,4 @@ class _Evaluation:
         self.terms_left -= max(0, int(high) - int(low) + 1)
         if self.terms_left < 0:
             raise TooLarge(term, f"sums are limited to {MOST_TERMS:,} terms")
-        summands = (self.value(body, (index, *indices)) for index in range(int(low), int(high) + 1))
-        return reduce(self.add, summands, Fraction(0))
+        return range(int(low), int(high) + 1)

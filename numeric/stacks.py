@@ -171,7 +171,9 @@ class Stacks:
                 return Rounded(x.value / y, (x.doubt + length(x.value) * (ROUNDING + doubt / np.abs(y))) / np.abs(y))
             case "entry", [(x, doubt), *places]:
                 row = _picked(x, places[0].value).mT
-                return Rounded(_picked(row, places[1].value) if places[1:] else row, doubt)
+                value = _picked(row, places[1].value) if places[1:] else row
+                is_probability = term.args[0].op == "var" and term.args[0].value.sort in ("distribution", "stochastic")
+                return Rounded(value, ROUNDING * np.abs(value) if is_probability else doubt)
             case "eig" | "sv" | "op", [(_, doubt), *place]:
                 spectrum = self._spectrum(term.args[0], indices, term.op == "eig")
                 return Rounded(_picked(spectrum, place[0].value) if place else spectrum[:, :1], doubt)

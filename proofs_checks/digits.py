@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -10,8 +11,12 @@ from typing import Any
 
 from numeric.errors import NoValue, TooLarge, Undefined
 from numeric.evaluate import evaluate
+from numeric.matrices import MatrixEvaluation
 from proofs_checks.kernel import Interval, Refusal, enclose
-from symbolic.terms import Term, apply, number
+from proofs_checks.kernel.evaluation import Evaluation
+from proofs_checks.kernel.meaning import meaning
+from proofs_checks.kernel.sorts import sort_of
+from symbolic.terms import Term, apply, number, subterms
 
 __all__ = ["MOST_DIGITS", "TooLarge", "Undefined", "confirmed_digits"]
 
@@ -21,20 +26,55 @@ _BITS_BEFORE_ALGEBRA = 1 << 10
 _PLAIN_ZEROS = 5
 
 
+class _Evaluators:
+    """One of each kind for each precision, so that the entries of a matrix share their work."""
+
+    def __init__(self) -> None:
+        self._proposers: dict[int, MatrixEvaluation] = {}
+        self._kernels: dict[int, Evaluation] = {}
+
+    def propose(self, term: Term, bits: int) -> Any:
+        return self._proposers.setdefault(bits, MatrixEvaluation({}, bits)).value(term, ())
+
+    def enclose(self, term: Term, bits: int) -> Any:
+        return self._kernels.setdefault(bits, Evaluation(bits, {})).value(meaning(term))
+
+
 def confirmed_digits(term: Term, digits: int) -> str:
-    """The value of a closed term, rounded to nearest at so many significant digits. An exact value may be shorter."""
+    """The value of a closed term, rounded to nearest at so many significant digits. An exact value may be shorter.
+
+    A vector or a matrix is written as in the language.
+    """
+    evaluators = _Evaluators()
+    if not _has_matrices(term) or not (sizes := sort_of(meaning(term)).args):
+        return _confirmed(term, digits, evaluators)
+    rows, columns = ([*map(number, range(1, int(size.value) + 1))] for size in sizes)
+    entries = [[_confirmed(apply("entry", term, i, j), digits, evaluators) for j in columns] for i in rows]
+    return _listed(map(_listed, entries) if len(columns) > 1 else (entry for [entry] in entries))
+
+
+def _listed(items: Iterable[str]) -> str:
+    return f"[{', '.join(items)}]"
+
+
+def _has_matrices(term: Term) -> bool:
+    return any(part.op in ("matrix", "identity", "vector") for part in subterms(term))
+
+
+def _confirmed(term: Term, digits: int, evaluators: _Evaluators) -> str:
     if not 1 <= digits <= MOST_DIGITS:
         raise TooLarge(term, f"the number of digits must be from 1 to {MOST_DIGITS:,}")
     needed = math.ceil(digits * math.log2(10))
-    spare = 64
+    spare, has_matrices = 64, _has_matrices(term)
     while True:
         try:
-            return _confirm(term, digits, needed + spare)
+            return _confirm(term, digits, needed + spare, evaluators)
         except (Refusal, Undefined) as failure:
-            if spare == _BITS_BEFORE_ALGEBRA:  # No precision settles a tie, such as `ceil(log2(8))`.
+            # No precision settles a tie, such as `ceil(log2(8))`.
+            if spare == _BITS_BEFORE_ALGEBRA and not has_matrices:
                 with suppress(Refusal):
                     term = _without_ties(term, needed + spare)
-            elif spare >= _MOST_LOST_BITS:
+            elif spare >= (_BITS_BEFORE_ALGEBRA if has_matrices else _MOST_LOST_BITS):
                 if isinstance(failure, NoValue):
                     raise
                 raise TooLarge(term, f"no digit could be confirmed at {needed + spare:,} bits: {failure}") from None
@@ -56,10 +96,12 @@ def _without_ties(term: Term, bits: int) -> Term:
     return simplified(term)
 
 
-def _confirm(term: Term, digits: int, bits: int) -> str:
-    value = evaluate(term, bits=bits)
+def _confirm(term: Term, digits: int, bits: int, evaluators: _Evaluators) -> str:
+    value = evaluators.propose(term, bits)
+    if term.op == "entry" and evaluators.enclose(term, bits) == 0:  # Where mpmath's eigenvectors leave only noise.
+        return "0"
     if value == 0:
-        enclosed = enclose(term, bits)
+        enclosed = evaluators.enclose(term, bits)
         if enclosed != 0 and not (isinstance(enclosed, Interval) and enclosed.low == enclosed.high == 0):
             raise Refusal("it cannot be told from 0")
         return "0"
@@ -67,7 +109,7 @@ def _confirm(term: Term, digits: int, bits: int) -> str:
     # In units of the last digit, the true value must lie within a half of the digits. Below a power of ten the
     # last digit is ten times finer.
     scaled = apply("mul", term, apply("pow", number(10), number(-exponent)))
-    gap = enclose(apply("add", scaled, number(-mantissa)), bits + abs(exponent).bit_length())
+    gap = evaluators.enclose(apply("add", scaled, number(-mantissa)), bits + abs(exponent).bit_length() // 16 * 16)
     inward = Fraction(1, 20 if abs(mantissa) == 10 ** (digits - 1) else 2)
     least, most = (-inward, Fraction(1, 2)) if mantissa > 0 else (Fraction(-1, 2), inward)
     if isinstance(gap, Interval):

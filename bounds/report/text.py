@@ -72,11 +72,15 @@ def _is_detailed(result: Result) -> bool:
     return bool(result.failure or result.stuck or result.warning)
 
 
+def _written(value: object) -> str:
+    return f"[{', '.join(map(_written, value))}]" if isinstance(value, list) else str(value)
+
+
 def _details(result: Result) -> Iterator[Line]:
     rows: dict[str, str | None] = {}
     if failure := result.failure:
         rows["link"] = failure.link
-        rows["at"] = ", ".join(f"{name} = {value}" for name, value in (result.witness or {}).items())
+        rows["at"] = ", ".join(f"{name} = {_written(value)}" for name, value in (result.witness or {}).items())
         rows |= {"left": failure.left, "right": failure.right}
         rows["no value"] = failure.term and f"{failure.term}: {failure.reason}"
     if result.verdict == "vacuous":

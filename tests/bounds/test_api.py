@@ -87,8 +87,8 @@ def test_what_is_no_value_is_refused(steps, value):
         steps["growth"].evaluate({"lambda": 1}, n=value)
 
 
-def test_matrices_are_not_evaluated(steps):
-    with pytest.raises(bounds.InputError, match="vector or a matrix"):
+def test_a_scalar_is_not_taken_for_a_vector(steps):
+    with pytest.raises(bounds.InputError, match="expected a vector"):
         steps["length"].evaluate(n=1, v=1)
 
 

@@ -37,7 +37,7 @@ def test_more_digits_than_python_prints():
 
 
 def test_a_wrong_value_from_mpmath_is_never_shown(monkeypatch):
-    monkeypatch.setattr(digits, "evaluate", lambda term, bits: mpmath.mpf("1.41423"))
+    monkeypatch.setattr(digits.MatrixEvaluation, "value", lambda *_: mpmath.mpf("1.41423"))
     with pytest.raises(TooLarge, match="confirmed"):
         confirmed_digits(read_constant("sqrt(2)"), 6)
 

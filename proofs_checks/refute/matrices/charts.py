@@ -9,9 +9,12 @@ import numpy as np
 
 from numeric.arrays.evaluate import shape
 from numeric.stacks import Stack
-from proofs_checks.refute.matrices.equations import is_isometry, is_projector, met, offset
+from proofs_checks.refute.matrices.equations import implied_form, met, offset
 from proofs_checks.refute.matrices.fields import Field, frame
 from symbolic.terms import Term
+
+_MATRICES = ("matrix", "symmetric", "psd")
+_IMPLIED = ("projector", "involution", "isometry")
 
 
 class Plan(NamedTuple):
@@ -47,13 +50,10 @@ class Chart:
         self.forms = dict(zip(plan.order, plan.forms, strict=True))
         self._shared: dict[int, Block] = {}
         self.equations: dict[Term, list[Term]] = {x: [] for x in plan.order}
-        for x in (x for x in plan.order if x.value.sort in ("matrix", "symmetric", "psd")):
-            if is_isometry(x, plan.equations):
-                self.forms[x] = "isometry"
-            elif is_projector(x, plan.equations):
-                self.forms[x] = "projector"
+        for x in (x for x in plan.order if x.value.sort in _MATRICES):
+            self.forms[x] = implied_form(x, plan.equations) or self.forms[x]
         for link in plan.equations:
-            movable = [x for x in plan.order if x in link.variables and self.forms[x] not in ("isometry", "projector")]
+            movable = [x for x in plan.order if x in link.variables and self.forms[x] not in _IMPLIED]
             if movable:
                 self.equations[movable[-1]].append(link)
         self.parts = {x: self._blocks(x) for x in plan.order}
@@ -62,17 +62,22 @@ class Chart:
         """What evaluates terms at the points with these rows of numbers."""
         frames = {b.places.start: frame(b.of(numbers), field) for b in self.blocks if b.kind == "axes"}
         points = {size: field.numbers([[[count]]]) for size, count in self.sizes.items()}
-        for x, (block, *axes) in self.parts.items():
-            value = frames.get(block.places.start, block.of(numbers))
-            points[x] = _built(x.value.sort, self.forms[x], value, [frames[b.places.start] for b in axes], field)
+        for x, parts in self.parts.items():
+            first, *rest = (frames.get(b.places.start, b.of(numbers)) for b in parts)
+            points[x] = _built(x.value.sort, self.forms[x], first, rest, field)
         at = field.at(points)
         for place, x in enumerate(self.plan.order):
-            rest = offset(x, self.plan.equations) if self.forms[x] in ("spectral", "squares") else None
-            if rest and rest.variables.isdisjoint(y for y in self.plan.order[place:] if y.args and _is_wide(y)):
-                at = at.moved(x, at(x) - at(rest))
+            other = offset(x, self.plan.equations) if self.forms[x] in ("spectral", "squares") else None
+            if other and other.variables.isdisjoint(y for y in self.plan.order[place:] if y.args and _is_wide(y)):
+                at = at.moved(x, at(x) - at(other))
             if self.equations[x]:
                 at = at.moved(x, met(x, self.equations[x], at, field, self.plan.branch))
         return at
+
+    def alike(self, block: Block) -> list[Block]:
+        """The earlier blocks that it could be near to."""
+        kinds = _MATRICES if block.kind in _MATRICES else (block.kind,)
+        return [b for b in self.blocks[: self.blocks.index(block)] if b[1:3] == block[1:3] and b.kind in kinds]
 
     def shape(self, x: Term) -> list[int]:
         return [self.sizes[size] if size.op == "var" else int(size.value) for size in shape(x)] or [1, 1]
@@ -83,9 +88,11 @@ class Chart:
             return [self._block("axes", rows, rows)]
         if form in ("entries", "gram"):
             return [self._block("matrix" if form == "gram" else sort, rows, columns)]
-        is_symmetric = sort != "matrix" or form == "projector"
         spectrum = self._block("spectrum", min(rows, columns), 1)
-        return [spectrum, *(self._axes(size) for size in ([rows] if is_symmetric else [rows, columns]))]
+        if sort != "matrix":
+            return [spectrum, self._axes(rows)]
+        is_sheared = form in ("projector", "involution")
+        return [spectrum, self._axes(rows), self._block("matrix", rows, rows) if is_sheared else self._axes(columns)]
 
     def _axes(self, size: int) -> Block:
         if not self.plan.commuting or size not in self._shared:
@@ -104,9 +111,16 @@ def _is_wide(x: Term) -> bool:
 
 def _built(sort: str, form: str, x: Stack, axes: list[Stack], field: Field) -> Stack:
     one = field.numbers([1])
+    if form in ("projector", "involution"):
+        kept, eye = (
+            np.where((x > 0) | (sort == "psd" and form == "involution"), one, 0 * one),
+            np.eye(x.shape[1], dtype=int),
+        )
+        # In suitable axes every projector is [[I, N], [0, 0]].
+        x = axes[0] @ (kept * (eye + sum(axes[1:]) * (1 - kept.mT))) @ axes[0].mT
+        return x if form == "projector" else 2 * x - eye
     if axes:
-        if form in ("projector", "isometry"):
-            x = np.where(x > 0, one, 0 * one if form == "projector" else one if sort == "psd" else -one)
+        x = np.where((x >= 0) | (sort == "psd"), one, -one) if form == "isometry" else x
         x = x * x if form == "squares" else np.abs(x) if sort == "psd" else x
         rank = x.shape[1]
         return (axes[0][:, :, :rank] * x.mT) @ axes[-1][:, :, :rank].mT

@@ -18,7 +18,8 @@ def drawn(chart: Chart, count: int, decades: float, random: np.random.Generator)
     numbers = np.zeros((count, chart.dimension))
     kind = random.integers(3, size=(count, 1, 1))
     shared = 10 ** random.uniform(-decades, decades, (count, 1, 1))
-    for place, block in enumerate(chart.blocks):
+    is_all_near, shared_step = random.random((count, 1, 1)) < 0.15, random.choice(_STEPS[4:], (count, 1, 1))
+    for block in chart.blocks:
         chance = random.random((4, count, 1, 1))
         own = 10 ** (random.uniform(-decades, decades, (count, 1, 1)) * chance[0])
         scale = np.where(kind == 2, np.where(chance[1] < 0.4, shared, own), 1)
@@ -29,18 +30,16 @@ def drawn(chart: Chart, count: int, decades: float, random: np.random.Generator)
         elif block.kind == "real":
             x = np.where(kind == 2, scale * np.sign(chance[2] - 0.15), random.choice(_SCALARS, (count, 1, 1)))
         else:
-            x = _arrays(block, kind == 2, decades, random) * (1 if block.kind == "axes" else scale)
-        if alike := [b for b in chart.blocks[:place] if b[1:3] == block[1:3] and _is_like(b.kind, block.kind)]:
+            grades = decades * 5 if block.kind in ("distribution", "stochastic") and decades > 3 else decades
+            x = _arrays(block, kind == 2, grades, random) * (1 if block.kind == "axes" else scale)
+        if alike := chart.alike(block):
             other = np.stack([b.of(numbers) for b in alike])[random.integers(len(alike), size=count), np.arange(count)]
-            step = random.choice(_STEPS, (count, 1, 1)) * np.where(kind == 2, length(other) / (length(x) + 1e-99), 1)
-            other = np.where(chance[2] < 0.1, -other, np.where(chance[2] < 0.2, other[:, ::-1, ::-1], other))
-            x = np.where(chance[3] > 0.7, other + step * x, x)
+            step = np.where(is_all_near, shared_step, random.choice(_STEPS, (count, 1, 1)))
+            step = step * np.where(kind == 2, length(other) / (length(x) + 1e-99), 1)
+            turned = np.where(chance[2] < 0.1, -other, np.where(chance[2] < 0.2, other[:, ::-1, ::-1], other))
+            x = np.where(is_all_near, other + step * x, np.where(chance[3] > 0.75, turned + step * x, x))
         numbers[:, block.places] = x.reshape(count, -1)
     return numbers
-
-
-def _is_like(kind: str, other: str) -> bool:
-    return kind == other or {kind, other} <= {"matrix", "symmetric", "psd"}
 
 
 def _columns(size: int, is_rough: Stack, decades: float, random: np.random.Generator) -> Stack:
@@ -52,9 +51,10 @@ def _columns(size: int, is_rough: Stack, decades: float, random: np.random.Gener
 
     first, second, cut = entries(1, 1), entries(1, 1), random.integers(size, size=(count, 1, 1))
     free = entries(size, 1)
+    close = np.where(places <= cut, first, second) + free * 0.1 ** random.integers(1, 2 + int(decades), (count, 1, 1))
     graded = np.where(is_rough, free * 10 ** (-decades * random.random(free.shape)), first * 2.0 ** -(places % 30))
     options = [
-        *(free, free, free, np.abs(free), graded, np.ones_like(free), (places == cut) * 1.0),
+        *(free, free, free, np.abs(free), graded, close, close, np.ones_like(free), (places == cut) * 1.0),
         np.where(places == 0, first, second),
         np.where(places <= cut, first, second),
         np.where(places < size // 2, first, second),

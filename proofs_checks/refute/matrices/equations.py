@@ -32,17 +32,19 @@ def degree(term: Term, x: Term) -> int:
     return degrees[0] if is_linear and not any(degrees[1:]) else 2
 
 
-def is_projector(x: Term, equations: Sequence[Term]) -> bool:
-    squares = (apply("mul", x, x), apply("pow", x, number(2)), apply("mul", apply("transpose", x), x))
-    return any(set(link.args) == {x, square} for link in equations for square in squares)
-
-
-def is_isometry(x: Term, equations: Sequence[Term]) -> bool:
-    """Whether its columns or its rows are to be orthonormal."""
+def implied_form(x: Term, equations: Sequence[Term]) -> str | None:
+    """Equations of the second degree that fix a matrix's spectrum."""
     flipped = apply("transpose", x)
-    grams = (apply("mul", flipped, x), apply("mul", x, flipped), apply("mul", x, x), apply("pow", x, number(2)))
-    sides = (pair for link in equations for pair in (link.args, link.args[::-1]))
-    return any(left in grams and right.op == "identity" for left, right in sides)
+    squares, grams = (
+        (apply("mul", x, x), apply("pow", x, number(2))),
+        (apply("mul", flipped, x), apply("mul", x, flipped)),
+    )
+    for left, right in (pair for link in equations for pair in (link.args, link.args[::-1])):
+        if right is x and left in (*squares, *grams):
+            return "projector"
+        if right.op == "identity" and left in (*squares, *grams):
+            return "involution" if left in squares else "isometry"
+    return None
 
 
 def offset(x: Term, equations: Sequence[Term]) -> Term | None:
@@ -62,7 +64,12 @@ def met(x: Term, equations: Sequence[Term], at: Any, field: Field, branch: int) 
     if not x.args:
         roots = [root for link in equations if not shape(link.args[0]) for root in solutions(*link.args, x)]
         if roots:
-            return at(roots[branch % len(roots)]) + 0 * value
+            return field.scalar(roots[branch % len(roots)], at)
+    if (determinant := next((link for link in equations if _has_determinant(link, x)), None)) and len(equations) == 1:
+        # A determinant is affine in each entry, where a scale factor would be an irrational root.
+        corner = field.numbers(np.eye(1, value[0].size).reshape(value.shape[1:]))
+        here, there = (p(determinant.args[0]) - p(determinant.args[1]) for p in (at, at.moved(x, value + corner)))
+        return value + corner * np.where(here == 0, here, here / np.where(here == there, 1, here - there))
     scalable = [link for link in equations if sort in CONES and not shape(link.args[0]) and number(0) not in link.args]
     # Projecting would seldom keep a matrix psd.
     scaling = next((link for link in scalable if degree(link, x) > 1 or sort == "psd"), None)
@@ -79,6 +86,15 @@ def stretch(x: Term, link: Term, at: Any, field: Field) -> Stack:
     """The factor for `x` that makes the sides equal, if their ratio is homogeneous in it."""
     ratio, doubled = (point(link.args[1]) / point(link.args[0]) for point in (at, at.moved(x, 2 * at(x))))
     return field.root(ratio, np.round(np.log2(np.abs((ratio / doubled).astype(float)))))
+
+
+def _has_determinant(link: Term, x: Term) -> bool:
+    is_matrix = x.value.sort in ("matrix", "symmetric", "psd")
+    return (
+        is_matrix
+        and not shape(link.args[0])
+        and any(t.op == "det" and degree(t.args[0], x) == 1 for t in subterms(link))
+    )
 
 
 def _measures(link: Term, x: Term) -> bool:

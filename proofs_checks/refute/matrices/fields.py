@@ -16,6 +16,7 @@ from numeric.stacks import Stack, Stacks, length, total
 from proofs_checks.kernel import enclose
 from proofs_checks.refute.constants import written
 from symbolic.terms import Term, substitute
+from symbolic.text import read_constant, to_text
 
 Projection = Callable[[Stack], Stack]
 _NOISE = 1e-10
@@ -31,6 +32,9 @@ class Field(Protocol):
 
     def at(self, points: Mapping[Term, Stack]) -> Any:
         """What evaluates terms there. Like `Stacks`, it has `points` and `moved`."""
+
+    def scalar(self, term: Term, at: Any) -> Stack:
+        """Its value, or among the rationals a closed term if it has none there."""
 
     def unit(self, x: Stack) -> Stack:
         """A column of length 1 in its direction, or the first axis for 0."""
@@ -53,6 +57,9 @@ class FloatField:
 
     def at(self, points: Mapping[Term, Stack]) -> Stacks:
         return Stacks(points, self.spend)
+
+    def scalar(self, term: Term, at: Any) -> Stack:
+        return at(term) + np.zeros((max(map(len, at.points.values())), 1, 1))
 
     def unit(self, x: Stack) -> Stack:
         self.spend(60 + x.size / 8)
@@ -85,6 +92,12 @@ class RationalField:
 
     def at(self, points: Mapping[Term, Stack]) -> _Exactly:
         return _Exactly(points)
+
+    def scalar(self, term: Term, at: Any) -> Stack:
+        try:
+            return at(term)
+        except Irrational:
+            return np.full((1, 1, 1), read_constant(to_text(substitute(term, literals(at.points)))))
 
     def unit(self, x: Stack) -> Stack:
         if not x.any():
@@ -155,9 +168,13 @@ class _Exactly:
 def literals(points: Mapping[Term, Stack]) -> dict[Term, Term]:
     """The one rational point, as terms."""
     return {
-        variable: Term("matrix", tuple(map(written, x.flat)), x.shape[1:]) if variable.args else written(x.item())
+        variable: Term("matrix", tuple(map(written, x.flat)), x.shape[1:]) if variable.args else _constant(x.item())
         for variable, x in points.items()
     }
+
+
+def _constant(x: Fraction | Term) -> Term:
+    return x if isinstance(x, Term) else written(x)
 
 
 def frame(raw: Stack, field: Field) -> Stack:
@@ -177,8 +194,9 @@ def frame(raw: Stack, field: Field) -> Stack:
 def _mirror(direction: Stack, field: Field) -> tuple[Stack, Stack]:
     """`I - weight*mirror*mirror^T` swaps the first axis with a unit vector."""
     mirror = direction - field.numbers(np.eye(direction.shape[1], 1))
-    square = total(mirror * mirror)
-    return mirror, 2 / np.where(square > 1e-24, square, field.numbers([1]))
+    square: Stack = total(mirror * mirror)
+    square = np.where(square > 1e-24, square, field.numbers([1]))
+    return mirror, 2 / square
 
 
 def _reflection(direction: Stack, field: Field) -> Stack:

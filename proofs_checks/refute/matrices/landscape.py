@@ -21,7 +21,7 @@ _POWERS = {"entries": 1, "spectral": 1, "gram": 2, "squares": 2}
 
 
 class Survey(NamedTuple):
-    """`misses` is 0 where the hypotheses hold. `margins` has a column for each goal, and NaN where that has no value."""
+    """`misses` is 0 where the hypotheses hold. `margins` has a column for each goal, NaN where that has no value."""
 
     numbers: Stack
     misses: Stack
@@ -121,22 +121,28 @@ class Landscape:
     def _mutated(self, parents: Stack, random: np.random.Generator) -> Stack:
         count = len(parents)
         self.effort.spend(100 + 30 * len(self.chart.blocks) + parents.size / 8)
-        size, move = 10 ** random.uniform(-2.5, 0.4, (count, 1)), random.integers(7, size=(count, 1))
+        size, move = 10 ** random.uniform(-2.5, 0.4, (count, 1)), random.integers(9, size=(count, 1))
         noise, children = random.standard_normal(parents.shape), parents.copy()
         owner = random.integers(len(self.chart.blocks), size=(count, 1))
         is_chosen = random.random(parents.shape) < 1.5 / parents.shape[1]
         for place, block in enumerate(self.chart.blocks):
             x, own = parents[:, block.places], noise[:, block.places]
             unit = self._unit(x, block.kind)
-            alike = x == np.take_along_axis(x, random.integers(x.shape[1], size=(count, 1)), axis=1)
+            level = np.take_along_axis(x, random.integers(x.shape[1], size=(count, 1)), axis=1)
+            partner = self.chart.alike(block)[-1:]
+            anchor, moved = (rows[:, partner[0].places] if partner else x for rows in (parents, children))
             options = [
                 x + size * unit * own,
                 x * np.exp(size * own),
                 x + (owner == place) * size * unit * own,
                 x + is_chosen[:, block.places] * np.sqrt(size) * unit * own,
                 x * np.exp(3 * size * np.where(owner == place, own[:, :1], noise[:, :1] * (owner % 2))),
-                x + (owner == place) * alike * size * unit * own[:, :1],
+                x + (owner == place) * (x == level) * size * unit * own[:, :1],
                 x * np.where(is_chosen[:, block.places], np.round(own), 1),
+                np.where(is_chosen[:, block.places], level + (x - level) * size / 2, x),
+                moved
+                + (x - anchor) * np.exp(3 * size * noise[:, :1])
+                + (not partner) * size * unit * own * (owner % 2),
             ]
             children[:, block.places] = np.choose(move, options)
         return children

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
 
+from numeric.arrays.evaluate import shape
 from numeric.stacks import Stack
 from proofs_checks.refute.constants import complexity, nearest_simple
 from proofs_checks.refute.matrices.charts import Chart
+from symbolic.terms import Term
 
 _ROUNDS = 40
 _MOST_NUMBERS = 150_000  # In the rows that one round tries.
+_MANY = 300  # Numbers, past which fewer changes are tried.
 _SIMPLE = (0, 1, -1, 2, 0.5, 3, -2, 4, 0.25, 0.1, 10)
 _MULTIPLES = (1, 2, 3, 4, 5, 6, 8, 10, 20, 100)
 
@@ -29,7 +33,7 @@ def _cost(x: float) -> float:
     if x == 0 or not np.isfinite(x):
         return 0 if x == 0 else np.inf
     is_short = float(f"{x:.8e}") == x or (1e-4 < abs(x) < 1e4 and abs(x * 25200 - round(x * 25200)) < 1e-9)
-    return 1 + (complexity(rational(x)) if is_short else 60) + abs(np.log10(abs(x))) / 4
+    return 1 + (complexity(rational(x)) if is_short else 60) + abs(math.log10(abs(x))) / 4
 
 
 def costs(numbers: Stack) -> Stack:
@@ -41,7 +45,7 @@ def plainer(chart: Chart, start: Stack, fails: Callable[[Stack], Stack]) -> list
     """Ever plainer rows at which the claim still `fails`, the plainest first and `start` last."""
     trail = [start]
     most = max(30, _MOST_NUMBERS // max(1, chart.dimension))
-    for _ in range(_ROUNDS if chart.dimension else 0):
+    for _ in range(0 if not chart.dimension else _ROUNDS if chart.dimension <= _MANY else _ROUNDS // 5):
         x = trail[-1]
         rows = np.array([*_wholesale(chart, x)])
         rows = np.concatenate([rows, _one_by_one(x, most)]) + 0.0
@@ -56,6 +60,15 @@ def plainer(chart: Chart, start: Stack, fails: Callable[[Stack], Stack]) -> list
                 merged.append(np.where(row != x, row, merged[-1]))
         trail.append(merged[np.flatnonzero(np.append(True, fails(np.array(merged))[1:]))[-1]])
     return trail[::-1]
+
+
+def without(arrays: dict[Term, Stack], size: Term, place: int) -> dict[Term, Stack]:
+    """The arrays, less one row or column along each axis of that size."""
+    smaller = dict(arrays)
+    for x in arrays:
+        for axis in (axis for axis, extent in enumerate(shape(x), 1) if extent is size):
+            smaller[x] = np.delete(smaller[x], place, axis)
+    return smaller
 
 
 def _digits(x: Stack, count: int, rounding: Callable[[Stack], Stack], size: Stack) -> Stack:
@@ -78,11 +91,12 @@ def _wholesale(chart: Chart, x: Stack) -> Iterator[Stack]:
     groups += [*(kinds == kind for kind in dict.fromkeys(kinds)), *(owners == at for at in range(len(chart.blocks)))]
     shared = [axes, 0 * x, np.abs(x), *(np.round(x * multiple) / multiple for multiple in _MULTIPLES[:5])]
     shared += [np.round(x / sizes * multiple) for multiple in _MULTIPLES]
-    for count in (1, 2, 3, 4, 6, 8):
+    for count in (1, 2, 3, 4, 6, 8) if len(x) <= _MANY else (1, 3):
         shared += [_digits(x, count, way, size) for way in (np.round, np.trunc, _outward) for size in (sizes, abs(x))]
     for group in {group.tobytes(): group for group in groups if group.any()}.values():
         size = np.abs(x[group]).max() or 1
-        factors = (*(multiple / size for multiple in _MULTIPLES), 0.1, 0.5, 2, 5, 10, 25)
+        factors: tuple[float, ...] = (*(multiple / size for multiple in _MULTIPLES), 0.1, 0.5, 2, 5, 10, 25)
+        factors = factors if len(x) <= _MANY else (1 / size,)
         for changed in (*shared, *(np.round(x * factor, digits) for factor in factors for digits in (0, 9))):
             yield np.where(group, changed, x)
 

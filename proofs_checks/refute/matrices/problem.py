@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import product
 
 import numpy as np
@@ -19,7 +20,7 @@ from symbolic.terms import Term, apply, at_index, number, relation, subterms
 
 Sizes = dict[Term, int]
 _LADDER = (*range(1, 11), 12, 14, 16, 20, 25, 32, 40, 50, 64, 81, 100, 121, 150, MAX_SIZE)
-_MOST_ENTRIES = 2500  # Of one array.
+_MOST_ENTRIES = 2500  # Of one array, unless the hypotheses ask for more.
 _MOST_COMBINATIONS = 20_000
 
 
@@ -45,11 +46,11 @@ class Problem:
 
     def plan(self, hypotheses: Sequence[Term], sizes: Sizes, random: np.random.Generator, is_usual: bool) -> Plan:
         equations = tuple(link for formula in hypotheses for link in _equations(formula, sizes, random))
+        rates = dict(_eigenvalues(equations, sizes, random)) if is_usual or random.random() < 0.6 else {}
+        equations += tuple(relation(rate, "=", eigenvalue) for rate, eigenvalue in rates.items())
         spectral = {x for t in subterms(*equations) if t.op in ("eig", "sv", "op", "sqrtm") for x in t.variables}
-        order = self.free
-        if not is_usual and equations:
-            blur = random.choice([0.5, 3, 9])
-            order = sorted(order, key=lambda x: _rank(x) + blur * random.random())
+        blur = random.choice([0.4, 3, 9]) if equations and not is_usual else 0
+        order = sorted(self.free, key=lambda x: (0.5 if x in rates else _rank(x)) + blur * random.random())
         style = 0.0 if is_usual else random.random()
 
         def form(x: Term) -> str:
@@ -76,8 +77,8 @@ class Problem:
             for formula in self.hypotheses:
                 if formula.variables <= set(self.dimensions) and not any(map(shape, _closed(formula))):
                     is_allowed &= at.margin(formula) > 0
-        for sizes in self.shapes:
-            is_allowed &= math.prod(map(at, sizes)) <= _MOST_ENTRIES
+        entries = reduce(np.maximum, (math.prod(map(at, sizes)) for sizes in self.shapes)) + 0 * is_allowed
+        is_allowed &= entries <= max(_MOST_ENTRIES, entries[is_allowed].min(initial=MAX_SIZE**2))
         rows = rows[is_allowed.ravel()].astype(int)
         rows = rows[np.lexsort((rows.sum(axis=1), rows.max(axis=1)))]
         return [dict(zip(self.dimensions, row, strict=True)) for row in rows.tolist()]
@@ -103,6 +104,16 @@ def _equations(formula: Term, sizes: Sizes, random: np.random.Generator) -> Iter
         low, high = (sizes.get(end) or int(end.value) for end in formula.args[1:])
         for index in range(low, min(high, low + 12) + 1):
             yield from _equations(at_index(formula.args[0], number(index)), sizes, random)
+
+
+def _eigenvalues(equations: Sequence[Term], sizes: Sizes, random: np.random.Generator) -> Iterator[tuple[Term, Term]]:
+    """For `M*x = c*x` with a variable `c`: that variable, and an eigenvalue of `M` for it to be."""
+    for left, right in (pair for link in equations for pair in (link.args, link.args[::-1])):
+        if left.op == right.op == "mul" and len(right.args) == 2 and left.args[-1] is right.args[-1]:
+            rate, matrix = right.args[0], left.args[0] if len(left.args) == 2 else apply("mul", *left.args[:-1])
+            if rate.op == "var" and not rate.args and shape(matrix):
+                rows = sizes.get(shape(matrix)[0]) or int(shape(matrix)[0].value)
+                yield rate, apply("eig", matrix, number(1 + int(random.integers(rows))))
 
 
 def _needs(term: Term) -> Iterator[Term]:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from fractions import Fraction
 
 from numeric.errors import NoValue, Undefined
-from numeric.evaluate import evaluate
+from numeric.matrices import MatrixEvaluation
 from proofs_checks.kernel import Refusal
 from proofs_checks.kernel.certificates import MAX_WORK
 from proofs_checks.kernel.evaluation import Evaluation
@@ -18,16 +17,17 @@ from proofs_checks.refute.judge import Failure
 from proofs_checks.refute.refuter import Counterexample
 from proofs_checks.search.steps import Step, certificate
 from symbolic.claims import Claim, links
-from symbolic.terms import Term, apply, at_index, number, substitute
+from symbolic.terms import BINDERS, Term, apply, at_index, number, relation, substitute
 
 _PRECISIONS = (64, 256)
+_OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
 
 def certified(claim: Claim, verdict: str, point: Mapping[Term, Term]) -> Counterexample | None:
     witness = {declared.name: point[declared.term] for declared in claim.variables}
     for bits in _PRECISIONS:
         try:
-            with limited(MAX_WORK // 2):  # The rest is for reading the certificate.
+            with limited(MAX_WORK // 4):  # It is done again when the certificate is checked, all within the time limit.
                 step = Step("evaluate", (), required_theorem(claim, verdict, witness)[1], number(bits))
         except Refusal as refusal:
             if "is false" in str(refusal) or "work" in str(refusal):
@@ -39,50 +39,60 @@ def certified(claim: Claim, verdict: str, point: Mapping[Term, Term]) -> Counter
 
 
 def _failure(claim: Claim, verdict: str, point: Mapping[Term, Term], bits: int) -> Failure:
-    kernel = Evaluation(bits, {})
+    kernel, numbers = Evaluation(bits, {}), MatrixEvaluation(point, 4 * bits)
 
-    def is_false(*formulas: Term) -> bool:
+    def is_at_fault(part: Term, is_denied: bool = False) -> bool:
+        closed = substitute(part, point)
         with suppress(Refusal):
-            return not kernel.truth(apply("and", *formulas))
+            if verdict == "undefined":
+                return not kernel.truth(apply("and", *definedness(closed)))
+            return kernel.truth(meaning(closed)) == is_denied
         return False
 
-    def is_at_fault(formula: Term) -> bool:
-        closed = substitute(formula, point)
-        return is_false(meaning(closed)) if verdict == "refuted" else is_false(*definedness(closed))
+    def opened(binder: Term) -> Iterator[Term]:
+        """Its body at each integer of its range."""
+        with suppress(NoValue):
+            is_vector = binder.op == "vector"
+            places = range(1, numbers.size(binder, binder.args[1]) + 1) if is_vector else numbers.places(binder, ())
+            yield from (at_index(binder.args[0], number(place)) for place in places)
 
-    def culprits(formula: Term, place: int) -> Iterator[tuple[Term, int]]:
-        """Links, with an integer for each index, and their places among the links as written."""
-        if not is_at_fault(formula):
+    def culprits(formula: Term, is_denied: bool, path: tuple[Term, ...]) -> Iterator[tuple[Term, tuple[Term, ...]]]:
+        """Relations that fail, each with the formulas that it is in."""
+        if not is_at_fault(formula, is_denied):
             return
-        if formula.op == "all":
-            with suppress(Refusal):
-                low, high = (kernel.value(meaning(substitute(end, point))) for end in formula.args[1:])
-                for index in _between(low, high):
-                    yield from culprits(at_index(formula.args[0], number(index)), place)
+        path = (*path, formula)
+        if formula.op == "chain" and len(formula.args) == 2:
+            left, right = formula.args
+            yield relation(left, _OPPOSITES[formula.value[0]], right) if is_denied else formula, path
         elif formula.op == "implies":
-            yield from culprits(formula.args[1], place + len(links(formula.args[0])))
-        elif formula.op in ("and", "or") or len(formula.args) > 2:
-            for part in links(formula) if formula.op == "chain" else formula.args:
-                yield from culprits(part, place)
-                place += len(links(part))
-        yield formula, place
+            yield from culprits(formula.args[1], is_denied, path)
+            yield from culprits(formula.args[0], not is_denied, path)
+        else:
+            parts = (
+                opened(formula) if formula.op == "all" else links(formula) if formula.op == "chain" else formula.args
+            )
+            for part in parts:
+                yield from culprits(part, is_denied != (formula.op == "not"), path)
 
-    goal, link, place = next((goal, *found) for goal in claim.goals for found in culprits(goal.formula, 0))
-    position = goal.link_positions[place] if goal.link_positions else goal.position
+    goal = next(goal for goal in claim.goals if is_at_fault(goal.formula))
+    link, path = next(
+        culprits(goal.formula, False, ()), (goal.formula, ())
+    )  # A range may be at fault, and no relation.
+    places = zip(links(goal.formula), goal.link_positions, strict=False)
+    position = next((position for written, position in places if written in path), goal.position)
     if verdict == "refuted":
         return Failure(link, position)
+
+    def insides(term: Term) -> Iterator[Term]:
+        yield from term.args[term.op in BINDERS :]
+        yield from opened(term) if term.op in BINDERS else ()
+
     term = link
-    while inner := next((arg for arg in term.args if not arg.loose and is_at_fault(arg)), None):
+    while inner := next(filter(is_at_fault, insides(term)), None):
         term = inner
+    reason = "an argument is outside its domain"
     try:
-        evaluate(term, point, 4 * bits)
-    except Undefined as gap:
-        return Failure(link, position, term=term, reason=gap.reason)
-    except (NoValue, ValueError):
-        pass
-    return Failure(link, position, term=term, reason="an argument is outside its domain")
-
-
-def _between(low: object, high: object) -> range:
-    is_exact = isinstance(low, Fraction) and isinstance(high, Fraction)
-    return range(int(low), int(high) + 1) if is_exact else range(0)  # type: ignore[call-overload]
+        numbers.places(term, ()) if term.op == "all" else numbers.value(term, ())
+    except NoValue as gap:
+        reason = gap.reason if isinstance(gap, Undefined) else reason
+    return Failure(link, position, term=term, reason=reason)
