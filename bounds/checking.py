@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from bounds.results import Failure, Result, Verdict
-from bounds.runner import Outcome, run_all
-from symbolic.claims import Claim
+from bounds.results import Failure, ProofLine, Result, Verdict
+from bounds.runner import Outcome, run_when_ready
+from proofs_checks.lines import Line, lemmas_of, lines_of, pruned
+from symbolic.claims import Claim, Statement, Variable
 from symbolic.errors import InputError
 from symbolic.terms import Term
 from symbolic.text import Skipped, claim_to_text, to_text
 
 if TYPE_CHECKING:
-    from proofs_checks.decide import Decision
+    from proofs_checks.decisions import Decision, LineDecision
 
 DEFAULT_TIMEOUT = 10.0
 _GRACE = 2.0  # The search stops by itself near its limit. After that, checking what it found may take this long.
@@ -34,12 +36,57 @@ def check_claims(
 ) -> list[Result]:
     """One result for each claim, in order."""
     require_timeout(timeout)
-    from proofs_checks.decide import decide  # Once, here, so that every forked worker has it.
+    from proofs_checks.decide import allowance, decide, prepare  # Once, here, so that every forked worker has it.
 
-    readable = [claim for claim in claims if isinstance(claim, Claim)]
-    task = partial(decide, seconds=timeout)
-    outcomes = iter(run_all(task, readable, kill_after=timeout + _GRACE, jobs=jobs, on_finish=on_finish))
-    return [_decided(claim, next(outcomes)) if isinstance(claim, Claim) else _skipped(claim) for claim in claims]
+    listed = [claim for claim in claims if isinstance(claim, Claim)]
+    everything, needs = _with_lemmas(listed)
+    prepare(everything)
+
+    def plan(place: int, outcomes: Mapping[int, Outcome[Decision]]) -> tuple[Callable[[], Decision], float]:
+        lemmas = {}
+        for need in needs[place]:
+            lemma, decision = everything[need], outcomes[need].answer
+            if decision and decision.verdict == "proved":
+                lemmas[claim_to_text(lemma)] = decision.certificate
+            elif lemma.is_fact and _verdict(decision) == "unknown":
+                lemmas[claim_to_text(lemma)] = None
+        claim = everything[place]
+        return partial(decide, pruned(claim), timeout, lemmas), allowance(claim, timeout) + _GRACE
+
+    outcomes = run_when_ready(
+        needs, plan, jobs=jobs, on_finish=lambda place: on_finish() if place < len(listed) else None
+    )
+    results = (
+        _decided(claim, outcome, {everything[need].id: _verdict(outcomes[need].answer) for need in used})
+        for claim, outcome, used in zip(listed, outcomes, needs, strict=False)
+    )
+    return [next(results) if isinstance(claim, Claim) else _skipped(claim) for claim in claims]
+
+
+def _with_lemmas(listed: Sequence[Claim]) -> tuple[list[Claim], list[set[int]]]:
+    """These claims and then the others that must be decided for them, each with the places of those that it uses."""
+    everything, needs = list(listed), list[set[int]]()
+    if not any(map(lemmas_of, listed)):
+        return everything, [set() for _ in listed]
+    from proofs_checks.citations import is_standard
+
+    places = {_identity(claim): place for place, claim in reversed(list(enumerate(listed)))}
+    for claim in everything:  # It grows.
+        needs.append(set())
+        for lemma in lemmas_of(claim) if not claim.is_fact else ():
+            if not is_standard(lemma):
+                needs[-1].add(places.setdefault(identity := _identity(lemma), len(everything)))
+                everything += [lemma] * (places[identity] == len(everything))
+    return everything, needs
+
+
+def _identity(claim: Claim) -> object:
+    """One claim, whether its file is checked, imported, or both."""
+    return os.path.realpath(claim.position.file), claim.position.line, claim_to_text(claim)
+
+
+def _verdict(decision: Decision | None) -> Verdict:
+    return cast(Verdict, decision.verdict) if decision else "unknown"
 
 
 def _skipped(claim: Skipped) -> Result:
@@ -63,22 +110,44 @@ def _entries(value: Term, sort: str) -> object:
     return [texts[start : start + columns] for start in range(0, len(texts), columns)]
 
 
-def _decided(claim: Claim, outcome: Outcome[Decision]) -> Result:
-    result = partial(
-        Result,
+def _decided(claim: Claim, outcome: Outcome[Decision], used: Mapping[str, Verdict]) -> Result:
+    decision, lines = outcome.answer, [] if claim.is_fact else lines_of(claim)
+    evidence = (
+        _evidence(decision, claim.variables, used) if decision else {"tried": f"the search, but {outcome.mishap}"}
+    )
+    return Result(
         id=claim.id,
         title=claim.title,
         file=claim.position.file,
         line=claim.position.line,
+        verdict=_verdict(decision),
         seconds=round(outcome.seconds, 3),
         reading=claim_to_text(claim),
+        fact=claim.is_fact or None,
+        warning=(decision and decision.warning) or None,
+        lines=tuple(_line(it, decision.lines.get(it.position) if decision else None, used) for it in lines) or None,
+        certificate=decision.certificate if decision else None,
+        **evidence,
     )
-    decision = outcome.answer
-    if decision is None:
-        return result(verdict="unknown", tried=f"the search, but {outcome.mishap}")
+
+
+def _line(line: Line, decided: LineDecision | None, used: Mapping[str, Verdict]) -> ProofLine:
+    named = line if isinstance(line, Statement) else line.lemma
+    return ProofLine(
+        kind="have" if named is line else "use",
+        name=named.id if isinstance(named, Claim) else named.name,
+        line=line.position.line,
+        verdict=_verdict(decided.decision if decided else None),
+        uses=(named.id,) if isinstance(named, Claim) else (),
+        **(_evidence(decided.decision, decided.variables, used) if decided else {}),
+    )
+
+
+def _evidence(decision: Decision, variables: Sequence[Variable], used: Mapping[str, Verdict]) -> dict[str, Any]:
+    """The fields that claims and lines have in common."""
     witness = failure = None
     if found := decision.failure:
-        witness = {v.name: _entries(decision.witness[v.name], v.sort) for v in claim.variables}
+        witness = {v.name: _entries(decision.witness[v.name], v.sort) for v in variables}
         failure = Failure(
             link=to_text(found.link),
             line=found.position.line,
@@ -87,12 +156,11 @@ def _decided(claim: Claim, outcome: Outcome[Decision]) -> Result:
             term=to_text(found.term) if found.term else None,
             reason=found.reason or None,
         )
-    return result(
-        verdict=cast(Verdict, decision.verdict),
-        witness=witness,
-        failure=failure,
-        stuck=decision.stuck or None,
-        tried=decision.tried or None,
-        warning=decision.warning or None,
-        certificate=decision.certificate,
-    )
+    return {
+        "rests_on": decision.rests_on,
+        "waits_on": {name: used[name] for name in decision.waits_on} or None,
+        "witness": witness,
+        "failure": failure,
+        "stuck": decision.stuck or None,
+        "tried": decision.tried or None,
+    }

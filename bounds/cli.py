@@ -253,7 +253,8 @@ def _report(results: Sequence[Result], as_json: bool) -> None:
 
 
 def _exit_code(results: Sequence[Result]) -> int:
-    verdicts = {result.verdict for result in results} - {"proved"}
+    verdicts = {result.verdict for result in results if not (result.fact and result.verdict == "unknown")}
+    verdicts = verdicts.union(line.verdict for result in results for line in result.lines or ()) - {"proved"}
     return ALL_PROVED if not verdicts else SOME_UNKNOWN if verdicts == {"unknown"} else SOME_FAIL
 
 

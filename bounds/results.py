@@ -21,11 +21,29 @@ class Failure:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ProofLine:
+    """The verdict on a `have` or a `use`, given the lines above it. `uses` has the claim or fact that it names."""
+
+    kind: Literal["have", "use"]
+    name: str
+    line: int
+    verdict: Verdict
+    uses: tuple[str, ...] = ()
+    rests_on: tuple[str, ...] = ()
+    waits_on: dict[str, Verdict] | None = None
+    witness: dict[str, Any] | None = None
+    failure: Failure | None = None
+    stuck: str | None = None
+    tried: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """A claim's verdict and the evidence. It is true only if the claim is proved.
 
     `reading` is the claim as it was understood, in the claim language. `coq` is set only where Coq was run.
     A value in `witness` is an exact constant as text, a list of them for a vector, or a list of rows.
+    `rests_on` names the facts under a verdict, and `waits_on` the verdict of each used claim that is not proved.
     """
 
     id: str
@@ -35,12 +53,15 @@ class Result:
     verdict: Verdict
     seconds: float
     reading: str = ""
+    fact: bool | None = None
     rests_on: tuple[str, ...] = ()
+    waits_on: dict[str, Verdict] | None = None
     witness: dict[str, Any] | None = None
     failure: Failure | None = None
     stuck: str | None = None
     tried: str | None = None
     warning: str | None = None
+    lines: tuple[ProofLine, ...] | None = None
     coq: str | None = None
     certificate: dict[str, Any] | None = field(default=None, repr=False)
 

@@ -6,9 +6,12 @@ import multiprocessing
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, as_completed
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
+from graphlib import TopologicalSorter
+from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 Task = TypeVar("Task")
@@ -27,26 +30,47 @@ class Outcome(Generic[Answer]):
 
 
 def run_all(
-    function: Callable[[Task], Answer],
-    tasks: Sequence[Task],
-    *,
-    kill_after: float,
-    jobs: int | None = None,
-    on_finish: Callable[[], None] = lambda: None,
+    function: Callable[[Task], Answer], tasks: Sequence[Task], *, kill_after: float, jobs: int | None = None
 ) -> list[Outcome[Answer]]:
-    """The outcomes, in the order of the tasks. Workers are forked where possible, and inherit what is imported."""
-    if not tasks:
+    """The outcomes, in the order of the tasks."""
+    return run_when_ready([()] * len(tasks), lambda place, _: (partial(function, tasks[place]), kill_after), jobs=jobs)
+
+
+def run_when_ready(
+    needs: Sequence[Collection[int]],
+    plan: Callable[[int, Mapping[int, Outcome[Answer]]], tuple[Callable[[], Answer], float]],
+    *,
+    jobs: int | None = None,
+    on_finish: Callable[[int], None] = lambda _: None,
+) -> list[Outcome[Answer]]:
+    """Once the tasks that one `needs` have their outcomes, `plan` gives its work and the seconds until it is killed.
+
+    Workers are forked where possible, and inherit what is imported.
+    """
+    if not needs:
         return []
     from pebble import ProcessPool
 
     context = multiprocessing.get_context("fork" if "fork" in multiprocessing.get_all_start_methods() else None)
-    workers = min(jobs or available_cores(), len(tasks))
+    workers = min(jobs or available_cores(), len(needs))
+    order = TopologicalSorter(dict(enumerate(needs)))
+    order.prepare()
+    outcomes: dict[int, Outcome[Answer]] = {}
+    running: dict[Future[Outcome[Answer]], tuple[int, float]] = {}
+    finished: SimpleQueue[Future[Outcome[Answer]]] = SimpleQueue()
     pool: Any = ProcessPool(workers, initializer=sys.setrecursionlimit, initargs=[_RECURSION_LIMIT], context=context)
     try:
-        futures = [pool.schedule(_timed, args=[function, task], timeout=kill_after) for task in tasks]
-        for _ in as_completed(futures):
-            on_finish()
-        return [_outcome(future, kill_after) for future in futures]
+        while order.is_active():
+            for place in sorted(order.get_ready()):
+                work, kill_after = plan(place, outcomes)
+                future = pool.schedule(_timed, args=[work], timeout=kill_after)
+                running[future] = place, kill_after
+                future.add_done_callback(finished.put)
+            place, kill_after = running.pop(future := finished.get())
+            outcomes[place] = _outcome(future, kill_after)
+            order.done(place)
+            on_finish(place)
+        return [outcomes[place] for place in range(len(needs))]
     finally:
         pool.stop()
         pool.join()
@@ -56,10 +80,10 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _timed(function: Callable[[Task], Answer], task: Task) -> Outcome[Answer]:
+def _timed(work: Callable[[], Answer]) -> Outcome[Answer]:
     start = time.perf_counter()
     try:
-        answer = function(task)
+        answer = work()
     except Exception as error:
         mishap = f"an internal error stopped it: {type(error).__name__}: {str(error)[:200]}"
         return Outcome(None, time.perf_counter() - start, mishap)

@@ -14,6 +14,8 @@ def to_json(key: str, records: Sequence[object]) -> str:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(part) for part in value]
     if not is_dataclass(value):
         return value
     present = {field.name: getattr(value, field.name) for field in fields(value) if field.name != "certificate"}

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from bounds.report.text import Line
 
-_STYLES = {"proved": "green", "unknown": "yellow", "vacuous": "bold magenta"}
+_STYLES = {"proved": "green", "unknown": "yellow", "taken on trust": "cyan", "vacuous": "bold magenta"}
 
 
 def show(lines: Iterable[Line]) -> None:

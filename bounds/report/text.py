@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bounds.results import Result
+from bounds.results import ProofLine, Result
 
-_ORDER = ("refuted", "undefined", "vacuous", "unknown", "proved")
+_TRUSTED = "taken on trust"
+_ORDER = ("refuted", "undefined", "vacuous", "unknown", _TRUSTED, "proved")
 _LONGEST_DETAIL = 600
 _COQ_MARKS = {"confirmed": " [confirmed by Coq]", "not exported": " [kernel alone]", "rejected": " [REJECTED BY COQ]"}
 
@@ -25,16 +26,17 @@ class Line(NamedTuple):
 def report(results: Sequence[Result]) -> Iterator[Line]:
     # Claims with the same thing to say, such as that nothing was tried, say it once.
     groups: dict[object, list[Result]] = {}
-    for result in sorted(results, key=lambda result: (_ORDER.index(result.verdict), not _is_detailed(result))):
-        groups.setdefault(id(result) if _is_detailed(result) else (result.verdict, result.tried), []).append(result)
+    for result in sorted(results, key=_urgency):
+        groups.setdefault(id(result) if _is_detailed(result) else (_status(result), result.tried), []).append(result)
     for group in groups.values():
         for result in group:
             line = result.failure.line if result.failure else result.line
             title = f' "{result.title}"' if result.title else ""
             mark = _COQ_MARKS.get(result.coq or "", "")
-            yield Line(f"{result.file}:{line}: {result.verdict}: {result.id}{title}{mark}", result.verdict)
+            yield Line(f"{result.file}:{line}: {_status(result)}: {result.id}{title}{mark}", _status(result))
         for detail in _details(group[0]):
             yield Line(f"{detail.text} (for each of these {len(group)})") if len(group) > 1 else detail
+        yield from _proof_lines(group[0])
         yield Line()
     yield Line(summary(results))
     if counts := Counter(result.coq for result in results if result.coq):
@@ -46,8 +48,10 @@ def report(results: Sequence[Result]) -> Iterator[Line]:
 def exported(results: Sequence[Result], written: Sequence[Result], folder: str) -> Iterator[Line]:
     has_theorem = set(map(id, written))
     for result in (result for result in results if id(result) not in has_theorem):
-        reason = "it has no verdict" if result.verdict == "unknown" else "it is checked by the kernel alone"
-        yield Line(f"{result.file}:{result.line}: {result.verdict}: {result.id} is left out: {reason}", result.verdict)
+        status = _status(result)
+        reasons = {"unknown": "it has no verdict", _TRUSTED: "a theorem that rests on it has it as a hypothesis"}
+        reason = reasons.get(status, "it is checked by the kernel alone")
+        yield Line(f"{result.file}:{result.line}: {status}: {result.id} is left out: {reason}", status)
     yield Line(summary(results))
     count = f"{len(written)} theorem{'s' * (len(written) != 1)}"
     yield Line(f"Wrote {count} in {os.path.join(folder, 'claims')}. To check them: make -C {shlex.quote(folder)}")
@@ -56,27 +60,53 @@ def exported(results: Sequence[Result], written: Sequence[Result], folder: str) 
 def answer(result: Result) -> Iterator[Line]:
     """For a claim that has no file: how it was read, and then its verdict."""
     for statement in result.reading.splitlines():
-        if not statement.startswith("claim "):
+        if not statement.startswith(("claim ", "fact ")):
             yield Line(statement.strip())
-    yield Line(result.verdict, result.verdict)
+    yield Line(_status(result), _status(result))
     yield from _details(result)
+    yield from _proof_lines(result)
 
 
 def summary(results: Sequence[Result]) -> str:
-    counts = Counter[str](result.verdict for result in results)
-    parts = [f"{counts[verdict]} {verdict}" for verdict in ("proved", *_ORDER[:-1]) if counts[verdict]]
-    return f"{len(results)} claim{'s' * (len(results) != 1)}: {', '.join(parts)}"
+    lines = [line.verdict for result in results for line in result.lines or ()]
+    return _counted("claim", [*map(_status, results)]) + (f"; {_counted('proof line', lines)}" if lines else "")
+
+
+def _counted(noun: str, statuses: Sequence[str]) -> str:
+    parts = [f"{statuses.count(status)} {status}" for status in ("proved", *_ORDER[:-1]) if status in statuses]
+    return f"{len(statuses)} {noun}{'s' * (len(statuses) != 1)}: {', '.join(parts)}"
+
+
+def _status(result: Result) -> str:
+    return _TRUSTED if result.fact and result.verdict == "unknown" else result.verdict
+
+
+def _open_lines(result: Result) -> list[ProofLine]:
+    return [line for line in result.lines or () if line.verdict != "proved"]
+
+
+def _urgency(result: Result) -> tuple[int, int, bool]:
+    ranks = [_ORDER.index(status) for status in (_status(result), *(line.verdict for line in _open_lines(result)))]
+    return min(ranks), ranks[0], not _is_detailed(result)
 
 
 def _is_detailed(result: Result) -> bool:
-    return bool(result.failure or result.stuck or result.warning)
+    return bool(result.failure or result.stuck or result.warning or result.rests_on or _open_lines(result))
+
+
+def _proof_lines(result: Result) -> Iterator[Line]:
+    """Those that are proved are only counted."""
+    for line in _open_lines(result):
+        number = line.failure.line if line.failure else line.line
+        yield Line(f"{result.file}:{number}: {line.verdict}: {line.kind} {line.name}, in {result.id}", line.verdict)
+        yield from _details(line)
 
 
 def _written(value: object) -> str:
     return f"[{', '.join(map(_written, value))}]" if isinstance(value, list) else str(value)
 
 
-def _details(result: Result) -> Iterator[Line]:
+def _details(result: Result | ProofLine) -> Iterator[Line]:
     rows: dict[str, str | None] = {}
     if failure := result.failure:
         rows["link"] = failure.link
@@ -85,8 +115,11 @@ def _details(result: Result) -> Iterator[Line]:
         rows["no value"] = failure.term and f"{failure.term}: {failure.reason}"
     if result.verdict == "vacuous":
         rows["because"] = "no point meets the hypotheses"
-    rows |= {"stuck at": result.stuck, "tried": result.tried, "warning": result.warning}
+    rows["rests on"] = ", ".join(result.rests_on)
+    rows["waits on"] = "; ".join(f"{name}, which is {verdict}" for name, verdict in (result.waits_on or {}).items())
+    rows |= {"stuck at": result.stuck, "tried": result.tried}
+    rows["warning"] = result.warning if isinstance(result, Result) else None
     for label, text in rows.items():
         if text:
-            is_long = len(text) > _LONGEST_DETAIL and label != "at"
+            is_long = len(text) > _LONGEST_DETAIL and label not in ("at", "rests on")
             yield Line(f"    {label:<9} {f'{text[:_LONGEST_DETAIL]} ...' if is_long else text}")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,9 +18,9 @@ from proofs_checks.search.prover import searching
 from proofs_checks.search.reduction import logic
 from proofs_checks.search.reduction.effort import Effort
 from proofs_checks.search.reduction.goals import Unproved, introduced, prove, quickly
-from proofs_checks.search.reduction.lemmas import Known, Shelf, lemma_of, limits
+from proofs_checks.search.reduction.lemmas import Known, Shelf, conjuncts, lemma_of, limits
 from proofs_checks.search.reduction.scope import Scope
-from proofs_checks.search.steps import Proof, Step, certificate, once
+from proofs_checks.search.steps import Proof, Step, assumed, certificate, once
 from symbolic.claims import Claim, Statement, Use, quantified
 from symbolic.terms import Term, apply, instantiate
 
@@ -30,16 +31,20 @@ _GIVING_UP = (Unproved, Exhausted, TooLarge, Refusal, RecursionError)
 
 @dataclass
 class Progress:
-    """`open` has each line that was not shown, with the kernel's formula at which the search stopped, if it is known."""
+    """`open` has each line where the search stopped, with the kernel's formula at which it did, if that is known.
+
+    `theorems` has each `have` and `use` that follows from the lines above it.
+    """
 
     certificate: dict[str, Any] | None = None
     open: dict[Line, Term | None] = field(default_factory=dict)
+    theorems: dict[Line, Step] = field(default_factory=dict)
     refusal: str = ""
 
 
 class Script:
-    def __init__(self, shelf: Shelf, steps: float, seconds: float) -> None:
-        self.steps, self.seconds = steps, seconds
+    def __init__(self, shelf: Shelf, steps: float, seconds: float, until: float, doubted: Collection[Use]) -> None:
+        self.steps, self.seconds, self.until, self.doubted = steps, seconds, until, doubted
         self.effort = Effort(shelf, steps, time.monotonic() + seconds)
         self.progress = Progress()
         self.shown: dict[Line, Known] = {}
@@ -47,23 +52,22 @@ class Script:
 
     def afresh(self) -> None:
         """Each line has a budget of its own."""
-        self.effort.steps, self.effort.deadline = self.steps, time.monotonic() + self.seconds
+        self.effort.steps, self.effort.deadline = self.steps, min(time.monotonic() + self.seconds, self.until)
 
-    def give_up(self, line: Line, reason: Exception) -> None:
+    def give_up(self, line: Line, reason: Exception, goal: Term | None = None) -> None:
         if isinstance(reason, Refusal) and self.progress.open:
             return  # What an open line assumes cannot be generalised.
-        self.progress.open.setdefault(line, reason.formula if isinstance(reason, Unproved) else None)
+        self.progress.open.setdefault(line, reason.formula if isinstance(reason, Unproved) else goal)
         if isinstance(reason, Refusal):
             self.progress.refusal = str(reason)
         self.afresh()
 
     def _goal(self, scope: Scope, formula: Term, line: Line) -> Proof:
-        """A line that is not shown is assumed, so that those below it are still checked."""
         try:
             step = prove(scope, formula)()
         except _GIVING_UP as reason:
-            self.give_up(line, reason)
-            return Known.assumed(formula).proof
+            self.give_up(line, reason, formula)
+            return lambda: _unshown(formula)
         return lambda: step
 
     def block(self, scope: Scope, lines: Sequence[Line]) -> tuple[Scope, list[Closer]]:
@@ -72,7 +76,7 @@ class Script:
         for line in lines:
             self.afresh()
             known = self.statement(scope, line) if isinstance(line, Statement) else self._use(scope, line)
-            self.shown[line] = known
+            known = self.shown[line] = self._settled(scope, line, known)
             self.afresh()
             try:
                 if isinstance(line, Use) and line.obtained:
@@ -83,6 +87,18 @@ class Script:
                 self.give_up(line, reason)
         self.afresh()
         return scope, closers
+
+    def _settled(self, scope: Scope, line: Line, known: Known) -> Known:
+        """A line that is not shown is assumed, so that those below it are still checked."""
+        try:
+            step = known.proof()
+            if line not in self.doubted and all(it in scope.known for it in conjuncts(*step.theorem.assumptions)):
+                self.progress.theorems[line] = step
+                return known
+        except _GIVING_UP as reason:
+            self.give_up(line, reason)
+        self.progress.open.setdefault(line, None)
+        return Known.assumed(known.formula)
 
     def statement(self, scope: Scope, line: Statement) -> Known:
         formula = apply("and", *holding([line.formula]))
@@ -150,6 +166,11 @@ class Script:
 _FALSE_AS_WRITTEN = Term("chain", (FALSE.args[0],) * 2, (">",))
 
 
+def _unshown(formula: Term) -> Step:
+    """It assumes `0 > 0`, which has no variable to stand in the way of generalising."""
+    return Step("absurd", [assumed(FALSE)], formula)
+
+
 def _through(step: Step, closers: Sequence[Closer]) -> Step:
     for closer in reversed(closers):
         step = closer(step)
@@ -160,9 +181,18 @@ def _closed(proof: Proof, closers: Sequence[Closer]) -> Proof:
     return once(lambda: _through(proof(), closers))
 
 
-def follow(claim: Claim, shelf: Shelf, steps: float, seconds: float, verdict: str = "proved") -> Progress:
-    """`steps` and `seconds` are for each line."""
-    script = Script(shelf, steps, seconds)
+def follow(
+    claim: Claim,
+    shelf: Shelf,
+    steps: float,
+    seconds: float,
+    verdict: str = "proved",
+    *,
+    until: float = math.inf,
+    doubted: Collection[Use] = (),
+) -> Progress:
+    """`steps` and `seconds` are for each line, and `until` for all. What a `doubted` line gives is only assumed."""
+    script = Script(shelf, steps, seconds, until, doubted)
     hypotheses, conclusion = required_theorem(claim, verdict, {})
     with searching():
         try:
