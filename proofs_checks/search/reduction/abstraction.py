@@ -20,14 +20,18 @@ if TYPE_CHECKING:
     from proofs_checks.search.reduction.scope import Scope
 
 MOST_FACTS = 30
-_COST_OF_A_CALL = 10
+_COST_OF_A_CALL = 3
 
 
 def directly(scope: Scope, formula: Term, steps: float) -> Proof | None:
     """A scalar formula as it stands, from the scalar formulas that are known."""
     given = [known for known in scope.known.values() if polys.is_scalar(known.formula)]
-    step = _searched(scope, [known.formula for known in given], formula, steps)
+    problem = (formula, *(known.formula for known in given))
+    if scope.effort.hopeless.get(problem, 0) >= steps:
+        return None
+    step = _searched(scope, problem[1:], formula, steps)
     if step is None:
+        scope.effort.hopeless[problem] = steps
         return None
     used = [known for known in given if known.formula in step.theorem.assumptions]
     return once(lambda: Step("instance", [step, *(known.proof() for known in used)]))
@@ -48,8 +52,19 @@ def selections(scope: Scope, goal: Term, found: Sequence[Known]) -> Iterator[lis
     near = wanted.union(*(parts[known] for known in scope.signs if parts[known] & wanted or not wanted))
     given = wanted.union(*(parts[known] for known in scope.signs))
     latest = wanted.union(*[parts[known] for known in scope.signs if parts[known]][-3:])
+    equations = [known for known in found if known.formula.op == "="]
+    defined = given.union(*(parts[known] for known in equations if parts[known] & given))
     earlier: list[set[Known]] = []
-    for reach, lemmas in ((wanted, 9), (latest, 1), (near, 1), (near, 9), (given, 1), (given, 9), (None, 9)):
+    for reach, lemmas in (
+        (wanted, 9),
+        (latest, 1),
+        (near, 1),
+        (near, 9),
+        (given, 1),
+        (given, 9),
+        (defined, 4),
+        (None, 9),
+    ):
         chosen = [known for known in scope.signs if reach is None or parts[known] <= reach]
         chosen += [known for known in found if (reach is None or parts[known] <= reach) and len(parts[known]) <= lemmas]
         chosen = _pruned(scope, chosen, parts, wanted)

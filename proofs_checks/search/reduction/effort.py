@@ -6,10 +6,11 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from proofs_checks.search.engine import Exhausted
+from symbolic.terms import Term
 
 if TYPE_CHECKING:
     from proofs_checks.search.reduction.lemmas import Shelf
@@ -24,6 +25,7 @@ class Effort:
     deadline: float
     nesting: int = 0  # How many side conditions are being proved, each for the last.
     fresh: int = 0
+    hopeless: dict[tuple[Term, ...], float] = field(default_factory=dict)  # Scalar goals, and the steps they had.
 
     def spend(self, steps: float) -> None:
         self.steps -= steps

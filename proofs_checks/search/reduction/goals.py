@@ -140,10 +140,10 @@ def _equation(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | None
     if polys.is_scalar(formula):
         yield abstraction.directly(scope, formula, SIDE_STEPS if scope.effort.nesting else scope.effort.steps / 2)
     if is_matrix_equation(formula):
-        if scope.normal.rules.unoriented or (scope.universals and not scope.effort.nesting):
-            yield _against_any(scope, term.args[0], splits)
         if scope.effort.nesting:
             return
+        if scope.normal.rules.unoriented or scope.universals:
+            yield _against_any(scope, term.args[0], splits)
     yield from _by_induction(scope, formula, splits)
     below = _attempt(scope, apply(">=", negative(term)), splits)
     above = below and _attempt(scope, apply(">=", term), splits)
@@ -274,6 +274,9 @@ def _inequality(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | No
         return
     if nesting > MAX_NESTING or (nesting and polys.value_of(scope.normal.of(formula.args[0])) is not None):
         return
+    undecided = _undecided(scope, formula) if splits and not nesting else None
+    if undecided and undecided.op == "abs":
+        yield _by_pieces(scope, formula, undecided, splits)
     saturation, tried = Saturation(scope, formula), list[set[Known]]()
     for generation in range(GENERATIONS if not nesting else MAX_NESTING + 1 - nesting):
         if (generation == 1 and not nesting) or not saturation.frontier:
@@ -291,8 +294,8 @@ def _inequality(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | No
                     tried.append(set(facts))
                     yield abstraction.abstractly(scope, formula, facts, 30)
         if generation == 1 and not nesting:
-            if splits and (atom := _undecided(scope, formula)):
-                yield _by_pieces(scope, formula, atom, splits)
+            if undecided and undecided.op != "abs":
+                yield _by_pieces(scope, formula, undecided, splits)
             yield from _term_by_term(scope, formula, saturation.facts, splits)
             yield from _by_induction(scope, formula, splits)
     if nesting:

@@ -13,7 +13,7 @@ from proofs_checks.kernel.meaning import meaning
 from proofs_checks.kernel.sorts import bound_type
 from proofs_checks.kernel.statements import assumptions_of, required_theorem
 from proofs_checks.search.reduction.matching import Trigger, triggers_in
-from proofs_checks.search.reduction.polys import is_scalar
+from proofs_checks.search.reduction.polys import OPAQUE, is_scalar
 from proofs_checks.search.steps import Proof, Step, assumed, once
 from symbolic.claims import Claim
 from symbolic.terms import Term, at_index, instantiate, variable
@@ -77,8 +77,12 @@ class Lemma:
         return [term for term in triggers_in(*self.premises or self.conditions) if term not in self.triggers]
 
     @cached_property
+    def opaque_triggers(self) -> list[Term]:
+        return [term for term in self.triggers if term.op in (*OPAQUE, "sum") and not is_scalar(term)]
+
+    @cached_property
     def kinds(self) -> frozenset[str]:
-        return frozenset(term.op for term in self.triggers if not is_scalar(term))
+        return frozenset(term.op for term in self.opaque_triggers)
 
     def values(self, named: Mapping[str, Term]) -> dict[Term, Term]:
         """By variable, with the sizes that these values have."""

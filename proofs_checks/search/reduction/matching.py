@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from proofs_checks.kernel.core import ONE, minus
-from proofs_checks.kernel.sorts import INT, REAL, is_integer, is_matrix, is_natural, is_number, sort_of
+from proofs_checks.kernel.sorts import INT, REAL, is_integer, is_natural, is_number, sort_of
 from proofs_checks.search.reduction.polys import OPAQUE, closed_subterms
 from symbolic.terms import Term, apply, index_of, type_of
 
@@ -62,10 +62,8 @@ class Trigger:
                 yield from self._each(pattern.args, term.args[::-1])
         elif pattern.op == "scale" and pattern.args[1].op == term.op == "identity":
             yield from self._each(pattern.args, (ONE, term))
-        elif pattern.op == "transpose" and is_matrix(term) and pattern.args[0].op == "var":
-            # So that `A*transpose(A)` also matches `transpose(B)*B`.
-            if self.values.get(pattern.args[0]) is apply("transpose", term):
-                yield self
+        elif pattern.op == "transpose" and self.values.get(pattern.args[0]) is apply("transpose", term):
+            yield self  # So that `A*transpose(A)` also matches `transpose(B)*B`.
 
     def _each(self, patterns: Sequence[Term], terms: Sequence[Term]) -> Iterator[Trigger]:
         if not patterns:

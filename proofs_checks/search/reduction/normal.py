@@ -93,7 +93,7 @@ class Normaliser:
         if scope.index and scope.parent and scope.index not in atom.variables:
             return scope.parent.normal.atom(atom)
         if atom not in self.memo:
-            scope.effort.spend(0.03)
+            scope.effort.spend(0.015)
             if self.depth > MAX_DEPTH:
                 raise TooLarge
             self.depth += 1
@@ -168,7 +168,7 @@ class Normaliser:
             return solved(atom, known)
         if args != list(atom.args) and atom.op != "E":
             return solved(atom, self.with_arguments(atom, args))
-        rules = {"sum": sums.rewritten, "entry": _entry, "fro": _length, "op": _operator}
+        rules = {"sum": sums.rewritten, "entry": _entry, "fro": _length, "op": _operator, "eig": _shifted}
         known = _multiple(self, atom) if atom.op in _HOMOGENEOUS else None
         known = known or (rules[atom.op](self, atom) if atom.op in rules else None)
         return known and solved(atom, known)
@@ -234,6 +234,18 @@ def _operator(normal: Normaliser, atom: Term) -> Known | None:
         sum(a.op == "transpose" for word in words.spelt(normal, it) for a in word) for it in (matrix, flipped)
     )
     return normal.lemma("op-transpose", A=matrix) if rows is ONE or other < own else None
+
+
+def _shifted(normal: Normaliser, atom: Term) -> Known | None:
+    """A multiple of the identity comes out of an eigenvalue."""
+    matrix, i = atom.args
+    spelling = words.spelt(normal, matrix)
+    if () not in spelling:
+        return None
+    c, size = polys.term_of(spelling.pop(())), sort_of(matrix).args[0]
+    if not spelling:
+        return normal.lemma("eig-of-scalar", S=matrix, c=c, i=i, d=size)
+    return normal.lemma("eig-shifted", S=words.matrix_of(spelling, matrix), T=matrix, c=c, i=i)
 
 
 def _entry(normal: Normaliser, atom: Term) -> Known | None:

@@ -6,10 +6,10 @@ other terms call for more.
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations_with_replacement
+from heapq import heappop, heappush
+from itertools import combinations_with_replacement, count
 from typing import TYPE_CHECKING, NamedTuple
 
 from proofs_checks.kernel.core import FALSE, ONE
@@ -50,8 +50,12 @@ def _degree(monomial: Monomial) -> int:
 
 class Products:
     def __init__(self, scope: Scope, known: Sequence[Known]) -> None:
-        self.scope = scope
-        facts = [Fact(scope.poly(it), it) for it in known]
+        self.scope, self.given = scope, known
+        # An equation between an atom and a monomial would only double the products, so the atom is replaced.
+        self.synonyms: dict[Term, tuple[Polynomial, Fraction, Known]] = {}
+        for it in known:
+            self._note_synonym(it)
+        facts = [self._fact(it) for it in known]
         self.facts = list(
             {(frozenset(it.poly.items()), it.sign): it for it in facts if it.poly or it.sign == ">"}.values()
         )
@@ -64,6 +68,46 @@ class Products:
         for _ in range(3):
             for fact in self.facts:
                 self._note_sign(fact)
+
+    def _note_synonym(self, known: Known) -> None:
+        poly = self.scope.poly(known)
+        if known.formula.op != "=" or len(poly) != 2:
+            return
+        taken = {atom for value, _, _ in self.synonyms.values() for atom in polys.atoms(value)}
+        for monomial, c in polys.ordered(poly):
+            value = polys.difference({monomial: 1}, polys.scaled(1 / Fraction(c), poly))
+            atom = next(iter(monomial))[0] if _degree(monomial) == 1 else None
+            others = polys.atoms(value)
+            if (
+                atom
+                and atom.op in polys.OPAQUE
+                and atom not in (*taken, *others)
+                and self.synonyms.keys().isdisjoint([atom, *others])
+            ):
+                self.synonyms[atom] = value, 1 / Fraction(c), known
+                return
+
+    def _reduced(self, poly: Polynomial) -> tuple[Polynomial, list[tuple[Polynomial, Known]]]:
+        """Without the atoms that have synonyms, and the multiples of equations that were taken away."""
+        summands, parts = [], []
+        for monomial, c in poly.items():
+            current: Polynomial = {monomial: c}
+            for atom, power in polys.factors(monomial):
+                for _ in range(power if atom in self.synonyms else 0):
+                    value, factor, known = self.synonyms[atom]
+                    current = {polys.divided(m, frozenset([(atom, 1)])) or UNIT: d for m, d in current.items()}
+                    parts.append((polys.scaled(factor, current), known))
+                    current = polys.times(current, value)
+            summands.append(current)
+        return polys.total(summands), parts
+
+    def _fact(self, known: Known) -> Fact:
+        poly, parts = self._reduced(self.scope.poly(known))
+        if not parts:
+            return Fact(poly, known)
+        formula = apply(known.formula.op, polys.term_of(poly))
+        used = [(polys.constant(1), known), *((polys.scaled(-1, weight), it) for weight, it in parts)]
+        return Fact(poly, Known(formula, once(lambda: self.scope.normal.derived(formula, used).proof())))
 
     def _note_sign(self, fact: Fact) -> None:
         """An atom is not negative if it is at least something that is not."""
@@ -80,7 +124,8 @@ class Products:
             parts = [(polys.constant(1 / c), fact.known)]
             parts += [(polys.constant(-fact.poly[m] / c), self._known(it)) for it in below for m in it.poly if m]
             formula = apply(">" if is_strict else ">=", atom)
-            self.signs[atom] = Fact(polys.single(atom), self.scope.normal.derived(formula, parts))
+            proof = once(lambda: self.scope.normal.derived(formula, parts).proof())
+            self.signs[atom] = Fact(polys.single(atom), Known(formula, proof))
 
     def is_nonnegative(self, monomial: Monomial) -> bool:
         return all(power % 2 == 0 or atom in self.signs for atom, power in monomial)
@@ -138,7 +183,8 @@ class Products:
 
     def _columns(self, goal: Polynomial, most: int) -> list[Column]:
         starts = [goal] if polys.value_of(goal) is None else []
-        needs = deque((m, 1 if c > 0 else -1, 0) for poly in starts for m, c in polys.ordered(poly))
+        order = count()
+        needs = [(0.0, next(order), m, 1 if c > 0 else -1) for poly in starts for m, c in polys.ordered(poly)]
         columns = {frozenset(polys.constant(1).items()): Column(polys.constant(1), polys.constant(1), ())}
         is_lone = not starts
         for fact in self.facts:  # A constant can come from any fact, and is looked for only where nothing else is.
@@ -146,11 +192,11 @@ class Products:
                 for sign in (1, -1)[: 1 + (fact.sign == "=")]:
                     column = Column(polys.scaled(sign, fact.poly), polys.constant(sign), (fact,))
                     columns[frozenset([*column.poly.items(), fact.sign])] = column  # type: ignore[list-item]
-                    needs += [(m, -1 if c > 0 else 1, 1) for m, c in column.poly.items()]
-        seen = {need[:2] for need in needs}
+                    needs += [(1.0, next(order), m, -1 if c > 0 else 1) for m, c in column.poly.items()]
+        seen = {need[2:] for need in needs}
         highest = max(map(_degree, goal), default=0) + 3
         while needs and len(columns) < most:
-            monomial, sign, depth = needs.popleft()
+            depth, _, monomial, sign = heappop(needs)
             extra = self._squares(monomial, sign) if depth < 3 else ()
             for column in (*self._supplying(monomial, sign, depth < 2), *extra):
                 key = frozenset([*column.poly.items(), *(fact.sign for fact in column.facts)])
@@ -160,12 +206,15 @@ class Products:
                 for other, c in column.poly.items():
                     if other != monomial and (need := (other, -1 if c > 0 else 1)) not in seen:
                         seen.add(need)
-                        needs.append((*need, depth + 1))
+                        # A long product, or one of higher degree, is less likely to be on the way.
+                        cost = 0.35 * len(column.poly) + 2 * (len(column.facts) > 1)
+                        cost += 0.6 * max(0, _degree(other) - _degree(monomial))
+                        heappush(needs, (depth + cost, next(order), *need))
         return list(columns.values())
 
     def proof(self, formula: Term, most: int) -> Proof | None:
         """For `>` or `>=`. `most` bounds the number of products."""
-        goal = self.scope.normal.of(formula.args[0])
+        goal, _ = self._reduced(self.scope.normal.of(formula.args[0]))
         columns = self._columns(goal, most)
         self.scope.effort.spend(0.3 + len(columns) / 100)
         if formula.op == ">=":
@@ -183,7 +232,7 @@ class Products:
         return logic.from_absurdity(self._written(FALSE, columns, used), formula)
 
     def _written(self, formula: Term, columns: Sequence[Column], weights: Sequence[Fraction]) -> Proof:
-        parts = []
+        _, parts = self._reduced(self.scope.normal.of(formula.args[0]))
         for column, c in zip(columns, weights, strict=True):
             if c and column.facts and column.facts[0].sign == "=":
                 parts.append((polys.scaled(c, column.weight), column.facts[0].known))

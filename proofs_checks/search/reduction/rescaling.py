@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from proofs_checks.kernel.core import ONE
+from proofs_checks.kernel.core import MINUS_ONE, ONE
 from proofs_checks.kernel.polynomials import Polynomial
 from proofs_checks.search.reduction import logic, polys
 from proofs_checks.search.reduction.lemmas import Known
@@ -25,6 +25,18 @@ def attempts(scope: Scope, products: Products, formula: Term, most: int) -> Iter
     poly = scope.normal.of(formula.args[0])
     if formula.op != ">=" or not 1 < len(poly) <= _MOST_TERMS:
         return
+    powers = [
+        pair
+        for monomial in poly
+        for pair in polys.factors(monomial)
+        if pair[0].op == "pow" and pair[0].args[1] is MINUS_ONE
+    ]
+    below = [
+        atom.args[0] for atom, power in dict(sorted(powers, key=lambda pair: pair[1])).items() for _ in range(power)
+    ]
+    if below and (positive := products.proof(apply(">", apply("mul", *below)), most // 4)):
+        multiplied = products.proof(apply(">=", apply("mul", formula.args[0], *below)), 2 * most)
+        yield multiplied and once(lambda: Step("combine", [multiplied(), positive()], formula, ONE))
     # The larger side is the terms of known sign; or else, if one term is a root or a norm, all the others.
     larger = {m: c for m, c in poly.items() if c > 0 and products.is_nonnegative(m)}
     lone = [{m: c} for m, c in poly.items() if c < 0 and any(atom.op in ("fro", "pow", "abs") for atom, _ in m)]
@@ -60,7 +72,7 @@ def _by_factor(scope: Scope, products: Products, formula: Term, atom: Term, most
     if products.signs[atom].sign == ">":
         return once(lambda: Step("combine", [multiplied(), products.signs[atom].known.proof()], formula, ONE))
     vanishes = Known(logic.opposite(positive), partial(assumed, logic.opposite(positive)))
-    at_zero = Products(scope, [*(fact.known for fact in products.facts), vanishes]).proof(formula, most)
+    at_zero = Products(scope, [*products.given, vanishes]).proof(formula, most)
     if at_zero is None:
         return None
     return once(

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import combinations
 from typing import TYPE_CHECKING
 
-from proofs_checks.kernel.sorts import SIGNS, is_matrix, is_number
+from proofs_checks.kernel.core import ONE
+from proofs_checks.kernel.sorts import SIGNS, is_matrix, is_number, sort_of
 from proofs_checks.search.reduction import polys, proposals, sums, words
 from proofs_checks.search.reduction.lemmas import Known, Lemma, is_matrix_equation
 from proofs_checks.search.reduction.matching import Trigger, triggers_in
-from symbolic.terms import Term, instantiate
+from symbolic.terms import Term, apply, instantiate, subterms
 
 if TYPE_CHECKING:
     from proofs_checks.search.reduction.scope import Scope
 
 MOST_FACTS = 500
 _MOST_COMPLETIONS = 12
+_SIGNS = {"fro": "frobenius", "op": "op-nonnegative", "l1": "l1-nonnegative", "linf": "linf-nonnegative"}
 
 
 def _load(term: Term) -> int:
@@ -30,6 +33,7 @@ class Saturation:
         self.scope = scope
         self.pool: dict[str, dict[Term, None]] = {}  # The terms that a lemma may match, by op.
         self.present: set[Term] = set()  # The atoms of the normal forms so far.
+        self.letters: set[Term] = set()
         self.tried: set[Term] = set()
         self.facts: list[Known] = []
         self.general: set[Known] = set()  # The facts that the scalar prover would not know by itself.
@@ -43,6 +47,7 @@ class Saturation:
         self.background = self._entered(given) if self.kinds is None else []
         self.frontier = self._entered([goal])
         written = triggers_in(goal, *given) if self.kinds is None else []
+        self.lengths = [term.args[0] for term in written if term.op == "fro"][:8]
         arguments = [term.args[0] for term in written if term.op in (*proposals.NORMS, "eig", "sv")]
         self.measured = [it for it in dict.fromkeys(arguments) if len(words.spelt(scope.normal, it)) > 1]
 
@@ -58,6 +63,7 @@ class Saturation:
             found += [*written, *triggers_in(*normal)]
         for term in found:
             self.pool.setdefault(term.op, {})[term] = None
+        self.letters.update(it for it in subterms(*found) if it.op in ("inverse", "sqrtm"))
         return list(dict.fromkeys(found))
 
     def general_facts(self) -> list[Known]:
@@ -76,13 +82,28 @@ class Saturation:
         if self.generation == 1:
             for lemma in (lemma for lemma in self.scope.universals if not lemma.variables):
                 self._use(lemma, {})
+        for left, right in combinations(self.lengths, 2) if self.generation > 1 else ():
+            pair = apply("inner", left, right)
+            if sort_of(left) is sort_of(right) and pair not in self.tried and self._is_present(pair):
+                frontier.append(pair)
         for term in frontier:
             if term not in self.tried and len(self.facts) < MOST_FACTS:
-                for form in (term, *self._other_forms(term)):
+                is_segment = term.op == "inner" and term.args[0].op == "identity" and term.args[0].args[0] is ONE
+                for form in (*[term] * (not is_segment), *self._other_forms(term)):
                     if form not in self.tried:
                         self.tried.add(form)
                         self._match(form)
+                self.tried.add(term)
+        for term in [*self.frontier, *(self.background if self.generation == 1 else ())]:
+            self._sign(term)
         return len(self.facts) > before or any(term not in self.tried for term in (*self.frontier, *self.later))
+
+    def _sign(self, term: Term) -> None:
+        """No product with a norm can be formed without its sign, so that does not wait for the next generation."""
+        lemma = self.scope.effort.shelf.by_name.get(_SIGNS.get(term.op, ""))
+        for trigger in Trigger(lemma.variables).matched(lemma.triggers[0], term) if lemma else ():
+            assert lemma
+            self._use(lemma, trigger.values)
 
     def _other_forms(self, term: Term) -> Iterator[Term]:
         normal = self.scope.normal
@@ -150,9 +171,11 @@ class Saturation:
         """An instance may bring in only atoms that are simpler than the one that it was found for."""
         if lemma.is_hypothesis:
             return self.generation <= 3
-        for atom in (instantiate(pattern, values) for pattern in lemma.triggers if not polys.is_scalar(pattern)):
+        for atom in (instantiate(pattern, values) for pattern in lemma.opaque_triggers):
             if atom in self.pool.get(atom.op, ()) or atom is term or not is_number(atom):
                 continue
+            if any(it.op in ("inverse", "sqrtm") and it not in self.letters for it in subterms(atom)):
+                return False
             slack = _load(term) - _load(atom)
             is_entrywise = atom.op in ("sum", "entry")
             is_free = {atom.op, term.op} in ({"fro", "inner"}, {"eig"}, {"sv", "eig"})
@@ -161,7 +184,8 @@ class Saturation:
                     it.op == "entry" or (it.op == "sum" and not polys.is_scalar(it)) for it in self.present
                 )
             else:
-                is_simpler = slack > 0 or (is_free and (slack == 0 or term.op == "sv"))
+                is_usual = atom.op in ("inner", "fro", "op", "eig") or atom.op in self.pool
+                is_simpler = (slack > 0 and is_usual) or (is_free and (slack == 0 or term.op == "sv"))
             if not is_simpler and not self._is_present(atom):
                 return False
         return True
@@ -178,7 +202,7 @@ class Saturation:
             return
         self.seen.add(key)
         if key not in scope.instances:
-            scope.effort.spend(0.15)
+            scope.effort.spend(0.1)
             known = lemma.at(scope, values)
             if known is None:
                 return

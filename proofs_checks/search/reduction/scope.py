@@ -7,7 +7,7 @@ from functools import cached_property
 
 from proofs_checks.kernel.core import FALSE, compare
 from proofs_checks.kernel.polynomials import Polynomial
-from proofs_checks.kernel.sorts import SIGNS
+from proofs_checks.kernel.sorts import SIGNS, sort_of
 from proofs_checks.search.reduction import logic, polys, words
 from proofs_checks.search.reduction.effort import Effort
 from proofs_checks.search.reduction.lemmas import Known, Lemma, is_matrix_equation, opened
@@ -94,6 +94,10 @@ class Scope:
                 words.learn(self.normal, equation)
             if not equation or words.spelt(self.normal, known.formula.args[0].args[0]):
                 self.signs += [known] * is_matrix_equation(known.formula)
+                for word in words.spelt(self.normal, known.formula.args[0].args[0]) if equation else ():
+                    assert equation
+                    size = sort_of(known.formula.args[0].args[0]).args[0]
+                    self.signs.append(words.against(equation, polys.product_of(word, size)))
                 self._fix_value(known)
         self.failed.clear()
 

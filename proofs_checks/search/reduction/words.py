@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 from typing import TYPE_CHECKING
 
 from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO
@@ -20,6 +21,7 @@ from symbolic.terms import Term, apply, substitute, variable
 if TYPE_CHECKING:
     from proofs_checks.search.reduction.normal import Equation, Normaliser
 
+_ONE = polys.constant(1)
 # Lemmas that say how a function of a matrix multiplies, by the name that they give the matrix.
 _LAWS = {"inverse": [("inverse-symmetric", "S"), ("inverse", "M")], "sqrtm": [("square-root", "S")]}
 
@@ -120,31 +122,41 @@ def probed(normal: Normaliser, known: Known) -> Known | None:
 def learn(normal: Normaliser, equation: Known, may_complete: bool = True) -> None:
     """Turn the equation, and its transpose, into rules."""
     rules, matrix = normal.rules, equation.formula.args[0].args[1]
-    for side in (matrix, apply("transpose", matrix)):
-        spelling = spelt(normal, side)
-        given = equation if side is matrix else against(equation, apply("transpose", probe(side)))
-        letter = _symmetric_letter(spelling)
-        leading = (letter,) if letter else _leading(spelling, side, is_definition=side is matrix)
-        if leading is None:
-            rules.unoriented += [equation] * (side is matrix and bool(spelling))
-            continue
-        c = Fraction(polys.value_of(spelling[leading]) or 1)
-        unit = matrix_of({word: polys.scaled(1 / c, poly) for word, poly in spelling.items()}, side)
-        rule = normal.derived(apply("=", apply("inner", probe(side), unit)), [(polys.constant(1 / c), given)])
-        normal.memo = {atom: form for atom, form in normal.memo.items() if not _mentions(atom, form, leading)}
-        normal.terms.clear()
-        if letter:
-            earlier, rules.by_word, rules.equations = rules.equations, {}, []
-            rules.symmetric[letter] = rule
-            normal.forget()
-            for other in earlier:
-                learn(normal, other)
-            return
-        rules.by_word[leading] = rule
-        for other in list(rules.by_word) if may_complete else ():
-            for first, second in dict.fromkeys([(leading, other), (other, leading)]):
-                _complete(normal, first, second)
+    spelling = spelt(normal, matrix)
+    if letter := _symmetric_letter(spelling):
+        rules.symmetric[letter] = _rule(normal, equation, (letter,))
+        earlier, rules.by_word, rules.equations = rules.equations, {}, []
+        normal.forget()
+        for other in earlier:
+            learn(normal, other)
+        return
+    leading = _leading(spelling, matrix)
+    if leading is None:
+        rules.unoriented += [equation] * bool(spelling)
+        return
+    flipped_matrix = apply("transpose", matrix)
+    transposed = against(equation, apply("transpose", probe(flipped_matrix)))
+    transposed = normal.derived(apply("=", apply("inner", probe(flipped_matrix), flipped_matrix)), [(_ONE, transposed)])
+    pairs = {rules.plain(flipped(leading)): transposed, leading: equation}
+    new = {word: _rule(normal, known, word) for word, known in pairs.items()}
+    rules.by_word |= new
     rules.equations.append(equation)
+    normal.memo = {atom: form for atom, form in normal.memo.items() if not _mentions(atom, form, leading)}
+    normal.terms.clear()
+    for word, other in product(new, list(rules.by_word)) if may_complete else ():
+        for first, second in dict.fromkeys([(word, other), (other, word)]):
+            _complete(normal, first, second)
+    if len(new) == 1 and spelt(normal, flipped_matrix) and may_complete:  # The word is its own transpose.
+        learn(normal, transposed, False)
+
+
+def _rule(normal: Normaliser, equation: Known, word: Word) -> Known:
+    """The equation in normal form, with 1 for the word's coefficient."""
+    matrix = equation.formula.args[0].args[1]
+    spelling = spelt(normal, matrix)
+    c = Fraction(polys.value_of(spelling.get(word, {})) or 1)
+    unit = matrix_of({it: polys.scaled(1 / c, poly) for it, poly in spelling.items()}, matrix)
+    return normal.derived(apply("=", apply("inner", probe(matrix), unit)), [(polys.constant(1 / c), equation)])
 
 
 def _complete(normal: Normaliser, first: Word, second: Word) -> None:
@@ -175,20 +187,19 @@ def _symmetric_letter(spelling: Words) -> Term | None:
     return base(a) if base(a) is base(b) and polys.value_of(spelling[a,]) else None
 
 
-def _leading(spelling: Words, matrix: Term, is_definition: bool) -> Word | None:
+def _leading(spelling: Words, matrix: Term) -> Word | None:
     """A letter that the equation defines, or else its heaviest word that stays whole inside a trace."""
     usable = [
         word
         for word, poly in in_order(spelling)
         if word and polys.value_of(poly) and all(sort_of(a).args[0] is not ONE for a in word[1:])
     ]
-    for word in words(matrix) if is_definition else ():
+    for word in list(words(matrix))[:1]:
         others = polys.closed_subterms(
             *(a for w in spelling if w != word for a in w), *map(polys.term_of, spelling.values())
         )
         if word in usable and len(word) == 1 and word[0].op in ("var", "call") and word[0] not in others:
             return word
-        break
     whole = [word for word, _ in in_order(spelling) if all(sort_of(a).args[0] is not ONE for a in word[1:])]
     return usable[0] if usable and usable[0] == whole[0] else None
 
