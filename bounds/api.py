@@ -14,6 +14,7 @@ from symbolic import claims
 from symbolic.errors import InputError, LimitError
 from symbolic.terms import Term, apply
 from symbolic.text import claim_to_text, read_file, read_question, to_text
+from symbolic.text.forms import is_formula
 
 DEFAULT_DIGITS = 15
 
@@ -60,6 +61,8 @@ class Definition:
         """
         from bounds.evaluation import point_for, value_at
 
+        if is_formula(self._definition.body):
+            raise InputError(f"expected a `let` with a value, but `{self.name}` is a formula")
         point = point_for(self._definition, {**(values or {}), **named})
         return _decimal(value_at(self._definition.term, point, digits))
 
@@ -129,7 +132,8 @@ class Claim:
         from symbolic.latex import to_latex
 
         given, shown = (
-            r",\quad ".join(map(to_latex, part)) for part in (self._claim.hypotheses, self._claim.conclusions)
+            r",\quad ".join(to_latex(formula, self._claim.labels) for formula in part)
+            for part in (self._claim.hypotheses, self._claim.conclusions)
         )
         return (
             rf"$$\begin{{gathered}}{given} \\ \Longrightarrow\quad {shown}\end{{gathered}}$$"

@@ -19,9 +19,10 @@ from bounds.report.data import to_json
 from bounds.report.terminal import progress, show, waiting
 from bounds.report.text import Line, answer, exported, report
 from bounds.results import Result
-from symbolic.claims import Claim, Definition, Document
+from symbolic.claims import Claim, Definition, Document, Statement
 from symbolic.errors import InputError, did_you_mean
 from symbolic.text import Skipped, file_text, read_file, read_question, read_within_limits
+from symbolic.text.forms import is_formula
 from symbolic.text.names import spelt_out
 
 ALL_PROVED, SOME_FAIL, BAD_INPUT, SOME_UNKNOWN = range(4)
@@ -62,8 +63,8 @@ def check(
 ) -> None:
     """Give each claim in the files a verdict.
 
-    Exits 0 if all are proved, 1 if any is refuted, undefined or vacuous, 3 if the rest are only unknown,
-    and 2 on input that cannot be read.
+    Exits 0 if all claims and proof lines are proved, 1 if any is refuted, undefined or vacuous, 3 if the rest are
+    only unknown, and 2 on input that cannot be read. A fact that is taken on trust counts for nothing.
     """
     with _checked(files, timeout, jobs, save) as results:
         _report(results, as_json)
@@ -142,6 +143,8 @@ def evaluate(
     from bounds.evaluation import link_values, point_for, unmet_conditions, value_at
 
     subject = _find(read_file(file), name)
+    if isinstance(subject, Definition) and is_formula(subject.body):
+        subject = Claim(name, "", subject.variables, (), (Statement(subject.term, subject.position),), subject.position)
     point = point_for(subject, _values(assignments or []))
     for condition in unmet_conditions(subject, point):
         typer.echo(f"warning: this point does not meet `{condition}`", err=True)
@@ -186,7 +189,9 @@ def verify(
         typer.echo(to_json("certificates", checked))
     else:
         show(Line(f"{it.file}: refused: {it.refusal}", "refused") for it in refused)
-        show(Line(f"{it.file}: accepted: {it.id} is {it.verdict}") for it in checked if it.refusal is None)
+        for it in (it for it in checked if it.refusal is None):
+            facts = f", and rests on {', '.join(it.rests_on)}" if it.rests_on else ""
+            show([Line(f"{it.file}: accepted: {it.id} is {it.verdict}{facts}")])
         count = f"{len(checked)} certificate{'s' * (len(checked) != 1)}"
         show([Line(), Line(f"{count}: {len(checked) - len(refused)} accepted, {len(refused)} refused")])
     raise typer.Exit(SOME_FAIL if refused else ALL_PROVED)
@@ -261,6 +266,9 @@ def _exit_code(results: Sequence[Result]) -> int:
 def _find(document: Document, name: str) -> Claim | Definition:
     named: dict[str, Claim | Definition] = {spelt_out(let.name): let for let in document.definitions}
     named |= {spelt_out(claim.id): claim for claim in document.claims}
+    if spelt_out(name) not in named and spelt_out(name) in map(spelt_out, document.templates):
+        cause = "has a meaning only where it is used, which gives its names their types"
+        raise InputError(f"{document.file}: expected a `let` that stands alone, but `{name}` {cause}")
     if spelt_out(name) not in named:
         advice = did_you_mean(name, named)
         raise InputError(f"{document.file}: expected a claim or a file-level `let`, but none is `{name}`{advice}")

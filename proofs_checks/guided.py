@@ -17,6 +17,7 @@ from proofs_checks.decisions import (
     LineDecision,
 )
 from proofs_checks.kernel import Refusal
+from proofs_checks.kernel.meaning import holding
 from proofs_checks.lines import Line, as_claims, lines_of, pruned
 from proofs_checks.refute.matrices import MatrixRefuter
 from proofs_checks.refuting import Search, is_abstract, refutation, refuter_for, searched
@@ -29,7 +30,7 @@ from proofs_checks.search.reduction.scripts import Progress, follow
 from proofs_checks.search.steps import Step
 from proofs_checks.stopping import stopped_at
 from symbolic.claims import Claim, Position, Statement, Use
-from symbolic.terms import number, relation
+from symbolic.terms import apply, number, relation
 
 # Shares of the time for one line.
 _FIRST_LOOK = 0.03
@@ -108,7 +109,9 @@ class Guided:
         # However slow its steps are, the prover leaves some time for the refuter.
         until = self.started + 0.8 * self.allowance if verdict == "proved" else self.deadline
         progress = follow(claim, self.shelf, steps, 1.2 * share * self.seconds, verdict, until=until, doubted=doubted)
-        self.theorems = {line.position: step for line, step in progress.theorems.items()} | self.theorems
+        for line, step in progress.theorems.items():
+            if isinstance(line, Use) or step.formula is apply("and", *holding([line.formula])):
+                self.theorems.setdefault(line.position, step)
         if verdict == "proved" and claim.steps == self.claim.steps and not self.stuck:
             self.refusal = progress.refusal
             for line, core in progress.open.items():

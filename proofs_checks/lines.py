@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from symbolic.claims import Claim, Position, Statement, Use, Variable, links, quantified
 from symbolic.errors import InputError
-from symbolic.terms import Term, apply, at_index, instantiate, number, relation, rewrite, type_of
+from symbolic.terms import Term, apply, at_index, instantiate, number, relation, rewrite, substitute, type_of, variable
 from symbolic.text import claim_to_text
+from symbolic.text.proofs import leading_binders, obtained_by
 
 Line = Statement | Use
 _ZERO, _ONE = number(0), number(1)
@@ -108,6 +111,7 @@ def _opened(formula: Term, bound: Sequence[Term], position: Position) -> tuple[l
 def as_claims(claim: Claim, shown: Collection[Position]) -> dict[Position, Claim]:
     """Each line that is not `shown`, under all that is given there. A shown line follows from that, so is left out."""
     claims: dict[Position, Claim] = {}
+    names = written_names(claim)
 
     def statement(given: Claim, line: Statement) -> Claim:
         variables, conditions, rest = _opened(line.formula, line.bound, line.position)
@@ -130,7 +134,7 @@ def as_claims(claim: Claim, shown: Collection[Position]) -> dict[Position, Claim
                 if line.obtained:
                     obtained, gives, _ = _opened(gives[0].args[0], line.obtained, line.position)
             if line.position not in shown and own.goals:
-                claims[line.position] = _printable(own)
+                claims[line.position] = _printable(own, names)
             if line.position not in shown or obtained:
                 given = _with(given, obtained, gives, line.position)
         return given
@@ -150,14 +154,40 @@ def _with(claim: Claim, variables: Sequence[Variable], formulas: Sequence[Term],
     return replace(claim, variables=(*claim.variables, *variables), assumptions=assumptions)
 
 
-def _printable(claim: Claim) -> Claim:
-    """A certificate carries its claim as text, where a `let` cannot stand for two terms."""
+def written_names(claim: Claim) -> dict[Term, str]:
+    """The reader renames a bound or obtained variable whose name another line has taken. These are as written."""
+    names: dict[Term, str] = {}
+    for line in (*claim.goals, *lines_of(claim)):
+        if isinstance(line, Statement):
+            names |= zip(line.bound, (it.value for it in leading_binders(line.formula)[0]), strict=False)
+        elif isinstance(line.lemma, Claim):
+            names |= zip(line.obtained, (it.value for it in obtained_by(line.lemma)), strict=True)
+    return names
+
+
+def renaming(variables: Collection[Term], names: Mapping[Term, str]) -> dict[Term, Term]:
+    """Back to the written names, wherever that keeps these variables apart."""
+    meant = Counter(names.get(x, x.value.name) for x in variables)
+    meant.update(x.value.name for x in variables if names.get(x, x.value.name) != x.value.name)
+    return {x: variable(names[x], x.value.sort, x.args) for x in variables if x in names and meant[names[x]] == 1}
+
+
+def _mapped(claim: Claim, change: Callable[[Term], Term]) -> Claim:
+    def changed(declared: Variable) -> Variable:
+        low, high = (end and change(end) for end in (declared.low, declared.high))
+        return replace(declared, term=change(declared.term), low=low, high=high)
+
+    assumptions, goals = (
+        tuple(replace(it, formula=change(it.formula)) for it in part) for part in (claim.assumptions, claim.goals)
+    )
+    return replace(claim, variables=tuple(map(changed, claim.variables)), assumptions=assumptions, goals=goals)
+
+
+def _printable(claim: Claim, names: Mapping[Term, str]) -> Claim:
+    """A certificate carries its claim as text, where a name cannot stand both for a `let` and for another term."""
+    claim = _mapped(claim, partial(substitute, values=renaming([it.term for it in claim.variables], names)))
     try:
         claim_to_text(claim)
     except InputError:
-        assumptions, goals = (
-            tuple(_stated(_written_out(it.formula), it.position) for it in part)
-            for part in (claim.assumptions, claim.goals)
-        )
-        return replace(claim, assumptions=assumptions, goals=goals)
+        return _mapped(claim, _written_out)
     return claim

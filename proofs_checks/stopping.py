@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from proofs_checks.kernel.meaning import definedness, meaning
 from proofs_checks.kernel.sorts import bound_type
-from proofs_checks.lines import Line, demand_of
+from proofs_checks.lines import Line, demand_of, renaming, written_names
 from proofs_checks.search.reduction.lemmas import conjuncts
 from symbolic.claims import Claim, Statement, links
 from symbolic.terms import BINDERS, Term, at_index, instantiate, rewrite, variable
@@ -28,7 +28,9 @@ def stopped_at(claim: Claim, line: Line, core: Term | None) -> str:
         return any(_blurred(instantiate(it, at), free) is wanted for it in (*formulas, *conjuncts(*formulas)))
 
     def written(term: Term) -> str:
-        return to_text(instantiate(term, values))
+        term = instantiate(term, values)
+        variables = term.variables.union(declared.term for declared in claim.variables)
+        return to_text(instantiate(term, renaming(variables, written_names(claim))))
 
     number = line.position.line
     if link := next((it for it in parts if it.op in ("chain", "call", *_LOGIC) and is_wanted(meaning(it))), None):

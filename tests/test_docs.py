@@ -38,7 +38,10 @@ def test_claim_files_are_quoted_from_the_examples_or_proved(page):
     for text in (text for text in blocks(page, "bounds") if text not in examples):
         Path("f.bounds").write_text(text, encoding="utf-8")
         claims = [claim for claim in bounds.load("f.bounds").values() if isinstance(claim, bounds.Claim)]
-        assert {claim.check().verdict for claim in claims} == {"proved"}
+        results = [claim.check() for claim in claims]
+        assert {it.verdict for result in results if not result.fact for it in (result, *(result.lines or ()))} == {
+            "proved"
+        }
 
 
 @pages_with("console")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from proofs_checks.coq.names import comment, fresh_identifier
 from proofs_checks.coq.notation import Notation
-from proofs_checks.coq.rows import Numbering, certificate_data, theorem_data
+from proofs_checks.coq.rows import SCALAR_OPS, SCALAR_RULES, Numbering, certificate_data, theorem_data
 from proofs_checks.coq.statements import statement_of, statement_of_axiom
 from proofs_checks.kernel import certificates
 from symbolic.claims import Claim
@@ -38,7 +38,24 @@ class Passage(NamedTuple):
 
 
 def exportable(certificate: Mapping[str, Any]) -> bool:
-    return read(certificate["claim"]).claims[0].is_scalar
+    """Whether the claim, the facts and all that the proof goes through are scalar."""
+    axioms = {axiom.id for axiom in scalar_axioms()}
+    return (
+        all(row[0] in SCALAR_OPS for row in certificate["terms"])
+        and all(
+            first in axioms if rule == "axiom" else rule in SCALAR_RULES or rule == "fact"
+            for rule, first, *_ in certificate["steps"]
+        )
+        and all(claim.is_scalar for claim in (*read(certificate["claim"]).claims, *_facts(certificate)))
+    )
+
+
+def _facts(certificate: Mapping[str, Any]) -> list[Claim]:
+    return [read(text).claims[0] for text in certificate.get("facts", ())]
+
+
+def _hypotheses(entry: Entry, numbering: Numbering) -> list[tuple[Claim, Notation]]:
+    return [(fact, Notation(statement_of(fact, "proved", {}), numbering)) for fact in _facts(entry.certificate)]
 
 
 def scalar_axioms() -> list[Claim]:
@@ -66,13 +83,32 @@ def _axioms_file(axioms: Sequence[Claim], numbering: Numbering) -> Iterator[Pass
 
 def _replay(entry: Entry, name: str, notation: Notation, axioms: Sequence[str]) -> str:
     sorts = [("Z", "Integer") if v.value.sort == "int" else ("R", "Real") for v in notation.statement.variables]
-    binders = "".join(f" (x{place} : {sort})" for place, (sort, _) in enumerate(sorts))
+    variables = "".join(f" (x{place} : {sort})" for place, (sort, _) in enumerate(sorts))
     values = [f"{sorts[k][1]} {notation.numbering[v] // 2} x{k}" for k, v in enumerate(notation.statement.variables)]
+    definitions = binders = validity = ""
+    facts = _hypotheses(entry, notation.numbering)
+    # Under its hypothesis, a fact is one more row of the table of axioms.
+    for place, (fact, written) in enumerate(facts):
+        row = theorem_data(certificates.theorem_of(fact), notation.numbering)
+        definitions += f"Definition {name}_fact{place} := {written.data()}.\nDefinition {name}_row{place} := {row}.\n"
+        binders += f"\n(fact{place} : (\n{written.text()})%R)"
+        validity += (
+            f"  assert (valid {name}_row{place}).\n  {{ apply (axiom_is_valid _ {name}_fact{place}); "
+            f"[now vm_compute | cbv zeta in fact{place}; restated_from fact{place}]. }}\n"
+        )
+    table = "Axioms.table_valid"
+    if facts:
+        rows = "; ".join(f"{name}_row{place}" for place in range(len(facts)))
+        validity += (
+            f"  assert (table : Forall valid (Axioms.table ++ [{rows}])).\n"
+            f"  {{ apply Forall_app. split; [exact {table} | repeat apply Forall_cons; auto]. }}\n"
+        )
+        table = "table"
     return (
-        f"Definition {name}_statement := {notation.data()}.\n"
+        f"{definitions}Definition {name}_statement := {notation.data()}.\n"
         f"Definition {name}_certificate := {certificate_data(entry.certificate, notation.numbering, axioms)}.\n"
-        f"Lemma {name}_replayed{binders} : stated {name}_statement (point_of [{'; '.join(values)}]).\n"
-        f"Proof.\n  apply (accepted_is_true {name}_certificate _ Axioms.table_valid); [| apply point_is_integral].\n"
+        f"Lemma {name}_replayed{binders}{variables} : stated {name}_statement (point_of [{'; '.join(values)}]).\n"
+        f"Proof.\n{validity}  apply (accepted_is_true {name}_certificate _ {table}); [| apply point_is_integral].\n"
         "  vm_cast_no_check (eq_refl true).\nQed."
     )
 
@@ -106,7 +142,11 @@ def _coq_files(entries: Sequence[Entry], left_out: Collection[Entry]) -> dict[st
             replay = _replay(entry, name, notation, [axiom.id for axiom in axioms])
             files[f"certificates/{batches[-1]}.v"].append(Passage(replay, entry))
             proof = f"Proof. Replay.replayed {batches[-1]}.{name}_replayed. Qed."
-            text = f"{comment(claim_to_text(claim))}\nTheorem {name} :\n{notation.text()}.\n{proof}"
+            trusted = "".join(
+                f"  {comment(f'fact {fact.id}: {fact.title}'.removesuffix(': '))}\n  ({written.text().lstrip()}) ->\n"
+                for fact, written in _hypotheses(entry, notation.numbering)
+            )
+            text = f"{comment(claim_to_text(claim))}\nTheorem {name} :\n{trusted}{notation.text()}.\n{proof}"
             theorems.append(Passage(text, entry))
             everything.append(f"Claims.{module}.{name}")
         heading = (

@@ -14,6 +14,14 @@ _UNARY = "exp sin cos abs floor ceil factorial sqrt log2 tan sinh cosh tanh"
 _BINARY = ("add", "mul", "div", "pow", "min", "max", "binomial")
 CONSTRUCTORS = {"log": "Ln"} | {op: op.capitalize() for op in (*_UNARY.split(), *_BINARY)}
 _SIGNS = {">": "Positive", ">=": "Nonnegative", "=": "Zero"}
+SCALAR_OPS = frozenset((*CONSTRUCTORS, *_SIGNS, "num", "real", "int", "and", "or", "index", "pi", "sum", "not", "all"))
+SCALAR_RULES = frozenset(
+    (
+        *("assume", "both", "part", "either", "cases", "absurd", "deny", "every", "pick", "congruence", "product"),
+        *("combine", "instance", "monotone", "induction", "sum_empty", "sum_last", "sum_first", "sum_termwise"),
+        "enclose",
+    )
+)
 _LIMB_BITS = 60
 _BLOCK = 100
 
@@ -53,13 +61,15 @@ def _term_row(row: Sequence[Any], numbering: Numbering) -> str:
 
 
 def certificate_data(certificate: Mapping[str, Any], numbering: Numbering, axioms: Sequence[str]) -> str:
+    """The checker's table has the axioms, and then the certificate's facts."""
+
+    def step_row(rule: str, *args: Any) -> str:
+        if rule in ("axiom", "fact"):
+            return f"axiom {axioms.index(args[0]) if rule == 'axiom' else len(axioms) + args[0]}"
+        return f"step {rule.capitalize()} {' '.join(map(_ints, args))}"
+
     terms = [_term_row(row, numbering) for row in certificate["terms"]]
-    steps = [
-        f"axiom {axioms.index(args[0])}"
-        if rule == "axiom"
-        else f"step {rule.capitalize()} {' '.join(map(_ints, args))}"
-        for rule, *args in certificate["steps"]
-    ]
+    steps = [step_row(*row) for row in certificate["steps"]]
     return f"Certificate {_blocks(terms)} {_blocks(steps)}"
 
 
@@ -78,6 +88,10 @@ def theorem_data(theorem: Theorem, numbering: Numbering) -> str:
                 return f"(Var {numbering[term]})"
             case "pi":
                 return "Pi"
+            case "index":
+                return f"(Index {term.value})"
+            case "sum" | "all" | "not":
+                return f"({op.capitalize()} {' '.join(args)})"
             case "and" | "or":
                 last = "Top" if op == "and" else "Bottom"
                 return reduce(lambda rest, part: f"({op.capitalize()} {part} {rest})", reversed(args), last)

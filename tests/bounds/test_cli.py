@@ -16,7 +16,7 @@ CLAIMS = {
     "refuted": 'claim chain "[bold]A[/] \x1b[2Jtitle"\n  assume x > 0\n  show 0 < x\n    <= x^2\n',
     "undefined": "claim ratio\n  show x/x = 1\n",
     "vacuous": "claim empty\n  assume x > 1 and x < 0\n  show x = 5\n",
-    "unknown": "claim length\n  var v : vector[2]\n  show norm(v) >= 0\n",
+    "unknown": "claim any\n  var f(t : real) : real\n  show f(x) >= 0\n",
 }
 EVERY_VERDICT = "var x : real\n" + "".join(CLAIMS.values())
 WIDTH = (
@@ -44,7 +44,7 @@ def test_json(command):
     assert (refuted["failure"]["link"], refuted["failure"]["line"]) == ("x <= x^2", 7)
     assert [float(refuted["failure"][side]) for side in ("left", "right")] == pytest.approx([x, x**2], rel=1e-5)
     assert (undefined["witness"], undefined["failure"]["term"]) == ({"x": "0"}, "x/x")
-    assert "matrices" in unknown["tried"]
+    assert "the prover" in unknown["tried"]
 
 
 def test_the_report_puts_failures_first_and_leaves_titles_inert(command):
@@ -53,7 +53,7 @@ def test_the_report_puts_failures_first_and_leaves_titles_inert(command):
         'f.bounds:7: refuted: chain "[bold]A[/]  [2Jtitle"',
         "f.bounds:9: undefined: ratio",
         "f.bounds:10: vacuous: empty",
-        "f.bounds:13: unknown: length",
+        "f.bounds:13: unknown: any",
         "f.bounds:2: proved: square",
     ]
     assert [line.split()[0] for line in out.splitlines()[1:5]] == ["link", "at", "left", "right"]
@@ -205,7 +205,7 @@ def test_saving_keeps_like_ids_apart_and_drops_a_stale_certificate(command):
         text="claim ..\n  show 1 < 2\nclaim a\n  show 1 < 2\nclaim A\n  show 2 < 3",
     )
     assert set(os.listdir("saved")) == {"claim.json", "a.json", "A~2.json"}
-    command("check", "f.bounds", "--save", "saved", text="claim a\n  show trace(identity(2)) = 2")
+    command("check", "f.bounds", "--save", "saved", text="claim a\n  var f(t : real) : real\n  show f(0) = 2")
     assert set(os.listdir("saved")) == {"claim.json", "A~2.json"}
 
 

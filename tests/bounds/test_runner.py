@@ -3,10 +3,11 @@
 import multiprocessing
 import os
 import signal
+from functools import partial
 
 import pytest
 
-from bounds.runner import run_all
+from bounds.runner import run_all, run_when_ready
 
 
 def perform(task):
@@ -23,14 +24,22 @@ def perform(task):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_crashes_and_errors_cost_one_task_each(jobs):
-    finished = []
     tasks = ["die", 1, "exit", "raise", 2, 5000]
-    outcomes = run_all(perform, tasks, kill_after=60, jobs=jobs, on_finish=lambda: finished.append(True))
+    outcomes = run_all(perform, tasks, kill_after=60, jobs=jobs)
     assert [outcome.answer for outcome in outcomes] == [None, 1, None, None, 2, 5000]
     assert "crashed (signal 9)" in outcomes[0].mishap
     assert "crashed (exit code 7)" in outcomes[2].mishap
     assert "KeyError: 'lost'" in outcomes[3].mishap
-    assert len(finished) == len(tasks)
+
+
+def test_a_task_is_planned_from_the_outcomes_that_it_needs():
+    needs, finished = [[1, 3], [2], [], [2]], []
+
+    def plan(place, outcomes):
+        return partial(perform, 1 + sum(outcomes[need].answer for need in needs[place])), 60
+
+    assert [it.answer for it in run_when_ready(needs, plan, jobs=2, on_finish=finished.append)] == [5, 2, 1, 2]
+    assert finished in ([2, 1, 3, 0], [2, 3, 1, 0])
 
 
 def test_a_hang_is_stopped():
@@ -40,9 +49,9 @@ def test_a_hang_is_stopped():
 
 
 def test_an_interruption_leaves_no_worker_behind():
-    def interrupt():
+    def interrupt(_):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run_all(perform, [1, "hang", "hang"], kill_after=600, jobs=2, on_finish=interrupt)
+        run_when_ready([()] * 3, lambda k, _: (partial(perform, "hang" if k else 1), 600), jobs=2, on_finish=interrupt)
     assert not multiprocessing.active_children()

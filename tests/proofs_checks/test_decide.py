@@ -53,10 +53,26 @@ def test_an_undefined_claim_names_the_term():
     assert "negative" in failure.reason
 
 
-def test_a_matrix_claim_is_unknown():
-    decision = decide(claim_of("var A : psd[2]; show trace(A) >= 0"), SECONDS)
-    assert decision.verdict == "unknown"
-    assert "matrices" in decision.tried
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("var A : psd[d]; show trace(A) >= 0", "proved"),
+        ("var A, B : matrix[d, d]; show A*B = B*A", "refuted"),
+        ("var A : matrix[d, d]; show eig(A, 1) <= op(A)", "undefined"),
+        ("var A : psd[d]; assume trace(A) < 0; show op(A) <= 1", "vacuous"),
+    ],
+)
+def test_a_matrix_claim_gets_a_certificate(text, verdict):
+    claim = claim_of(f"var d : int >= 1; {text}")
+    decision = decide(claim, 3)
+    assert decision.verdict == check(claim, decision.certificate) == verdict
+    assert not decision.warning
+
+
+def test_a_warning_is_for_hypotheses_that_no_point_was_seen_to_meet():
+    given = "var f(t : real) : real; var x : real > 0"
+    assert not decide(claim_of(f"{given}; show x*f(x)^2 >= 0"), SECONDS).warning
+    assert "vacuous" in decide(claim_of(f"{given}; assume f(x) > 0; show x*f(x) > 0"), 3).warning
 
 
 def test_a_tower_costs_only_its_claim():

@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 from bounds import confirmation
 from bounds.cli import app
 from proofs_checks.coq import CoqMissing, Entry, confirm, project
+from proofs_checks.coq.rows import SCALAR_RULES
 from proofs_checks.kernel.certificates import axioms
-from proofs_checks.kernel.rules import RULES
 from symbolic.text import read
 
 HERE = Path(__file__).parent
@@ -35,7 +35,8 @@ def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("coq")
     run = CliRunner().invoke(app, ["coq", str(HERE / "awkward.bounds"), "--out", str(folder), "--timeout", "60"])
     assert run.exit_code == 0, run.output
-    assert "matrices is left out" in run.output
+    assert "matrices is left out: it is checked by the kernel alone" in run.output
+    assert "by-a-quantifier is left out: it is checked by the kernel alone" in run.output
     done = make(folder)
     assert done.returncode == 0, done.stderr
     return folder
@@ -49,10 +50,18 @@ def copy(built, tmp_path):
 def test_each_decided_scalar_claim_is_a_theorem(built):
     text = (built / "claims/awkward.v").read_text(encoding="utf-8")
     expected = """Theorem_ _2_a_b _2_a_b_ functions roundings powers nested_sums counting far_angles
-        wrong_refuted on_a_circle_refuted pole_undefined nothing_vacuous"""
+        wrong_refuted on_a_circle_refuted pole_undefined nothing_vacuous mean in_steps trusting trusting_twice"""
     assert re.findall(r"^Theorem (\S+) :", text, re.M) == expected.split()
     assert "  ~ (sqrt (n + R_) >= sqrt n + sqrt R_)." in text
     assert "  (* defined *) ~ (x <> 0)." in text
+
+
+def test_a_fact_is_a_hypothesis_that_cannot_be_weakened(copy):
+    path = copy / "claims/awkward.v"
+    text = path.read_text(encoding="utf-8")
+    assert "Theorem trusting :\n  (* fact waves: Fejer *)\n  (forall " in text
+    path.write_text(text.replace("<= 2) ->", "<= 5) ->"), encoding="utf-8")
+    assert 'File "./claims/awkward.v"' in make(copy).stderr
 
 
 def test_the_theorems_rest_only_on_axioms_of_coq_itself(built):
@@ -82,10 +91,10 @@ def test_a_changed_statement_is_rejected(copy, true, false):
     assert "the certificate proves another statement" in make(copy).stderr
 
 
-def test_every_rule_replays_and_only_falsified_claims_are_rejected(copy):
+def test_every_scalar_rule_replays_and_only_falsified_claims_are_rejected(copy):
     lines = (HERE.parent / "kernel/certificates.jsonl").read_text(encoding="utf-8").splitlines()
-    honest = [Entry("rules.bounds", json.loads(line)) for line in lines]
-    assert {step[0] for entry in honest for step in entry.certificate["steps"]} == {*RULES, "axiom"}
+    honest = [Entry("rules.bounds", json.loads(line)) for line in lines if project.exportable(json.loads(line))]
+    assert {step[0] for entry in honest for step in entry.certificate["steps"]} == {*SCALAR_RULES, "axiom"}
     shift = {
         "claim": "var x : real >= 0\nclaim shift\n  show x - 1 > 0\n",
         "verdict": "proved",
