@@ -189,7 +189,7 @@ def bind(body: Term, variable: Term) -> Term:
     return rewrite(body, bound)
 
 
-def instantiate(root: Term, values: Mapping[Term, Term]) -> Term:
+def instantiate(root: Term, values: Mapping[Term, Term], applied: Callable[[Term, Term], Term] = at_index) -> Term:
     """Like `substitute`, and a `lambda` that is put for a function is applied wherever that was called."""
     done: dict[Term, Term] = {}
 
@@ -197,7 +197,7 @@ def instantiate(root: Term, values: Mapping[Term, Term]) -> Term:
         if term not in done:
             args = tuple(map(reduced, term.args))
             is_applied = term.op == "call" and args[0].op == "lambda"
-            done[term] = at_index(args[0].args[0], args[1]) if is_applied else Term(term.op, args, term.value)
+            done[term] = applied(args[0].args[0], args[1]) if is_applied else Term(term.op, args, term.value)
         return done[term]
 
     result = substitute(root, values)

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -90,15 +90,16 @@ def _term(row: object, terms: list[Term]) -> Term:
     raise Refusal("it is not a term")
 
 
-def _theorem(row: object, terms: list[Term], theorems: list[Theorem], facts: Sequence[Claim]) -> Theorem:
+def _theorem(row: object, terms: list[Term], theorems: list[Theorem], facts: list[Callable[[], Theorem]]) -> Theorem:
     match row:
         case ["fact", place]:
-            return theorem_of(*_earlier(list(facts), [place]))
+            cited: Theorem = _earlier(facts, [place])[0]()
+            return cited
         case ["axiom", str(name)] if name in axioms():
             return axioms()[name]
         case [str(rule), list(premises), list(places)] if rule in RULES:
             given, args = _earlier(theorems, premises), _earlier(terms, places)
-            require(not any(arg.loose for arg in args), "an index stands outside its sum")
+            require(not any(arg.loose for arg in args), "an index stands outside its binder")
             formulas = [*args, *(premise.conclusion for premise in given)]
             spend(building(4 * len(formulas), min(MAX_VARIABLES, sum(len(term.variables) for term in formulas))))
             spend(sum(len(term.args) for term in formulas) + sum(len(premise.assumptions) for premise in given) // 4)
@@ -115,6 +116,7 @@ def replay(
     require(len(term_rows) + len(step_rows) <= MAX_ROWS, f"the certificate has more than {MAX_ROWS:,} rows")
     terms: list[Term] = []
     theorems: list[Theorem] = []
+    cited: list[Callable[[], Theorem]] = [cache(partial(theorem_of, fact)) for fact in facts]  # Each is read once.
     try:
         for row in term_rows:
             term = _term(row, terms)
@@ -122,7 +124,7 @@ def replay(
                 sort_of(term)
             terms.append(term)
         for row in step_rows:
-            theorems.append(_theorem(row, terms, theorems, facts))
+            theorems.append(_theorem(row, terms, theorems, cited))
     except (Refusal, RecursionError) as reason:
         place = f"term {len(terms)}" if len(terms) < len(term_rows) else f"step {len(theorems)}"
         raise Refusal(f"{place}: {_TOO_DEEP if isinstance(reason, RecursionError) else reason}") from None

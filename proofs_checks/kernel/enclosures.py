@@ -130,4 +130,5 @@ class Enclosure:
                 require(not too_large, f"the arguments of {term.op} are too large: the limit is {MAX_FACTORIAL:,}")
                 spend(arithmetic(length, length // 8))
                 return Fraction(math.factorial(*counts) if term.op == "factorial" else math.comb(*counts))
-        raise Refusal(f"no interval is given for {repr(term)[:40]!a}")
+        name = term.value.name if term.op == "var" else term.op  # Written out, a term may be exponentially long.
+        raise Refusal(f"no interval is given for {name[:40]!a}")

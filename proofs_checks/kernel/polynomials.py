@@ -97,7 +97,9 @@ def words(matrix: Term) -> Words:
 @remembered
 def rank(term: Term) -> int:
     """A number to choose among equal words by. Any choice is sound, and this one is the same in every run."""
-    return crc32(repr((term.op, term.value if term.op != "num" else hash(term.value), *map(rank, term.args))).encode())
+    text = repr((term.op, term.value if term.op != "num" else hash(term.value), *map(rank, term.args)))
+    spend(2 + len(term.args) + len(text) // 256)
+    return crc32(text.encode())
 
 
 def traces(word: Word, size_if_empty: Term) -> list[Term]:

@@ -20,11 +20,8 @@ from proofs_checks.kernel.sorts import (
     is_number,
     sort_of,
 )
-from proofs_checks.kernel.work import metered
-from symbolic import terms
+from proofs_checks.kernel.work import at_index, bind, instantiate
 from symbolic.terms import BINDERS, Term, apply, type_of
-
-substitute, at_index, bind = metered(terms.instantiate), metered(terms.at_index), metered(terms.bind)
 
 
 class Theorem(NamedTuple):
@@ -207,13 +204,13 @@ def instance(premises: Premises, *pairs: Term) -> Theorem:
     values = dict(zip(pairs[::2], pairs[1::2], strict=True))
     for variable, value in values.items():
         _parts(variable, "var")
-        type_ = substitute(type_of(variable), values)
+        type_ = instantiate(type_of(variable), values)
         require(fits(value, type_), "an integer variable needs an integer value, and any other a value of its type")
     needed = (
-        {_formula(substitute(formula, values)) for formula in general.assumptions} if values else general.assumptions
+        {_formula(instantiate(formula, values)) for formula in general.assumptions} if values else general.assumptions
     )
     remaining = frozenset(needed).difference(premise.conclusion for premise in given)
-    conclusion = substitute(general.conclusion, values)
+    conclusion = instantiate(general.conclusion, values)
     return _from([Theorem(remaining, conclusion), *given], conclusion)
 
 
@@ -228,7 +225,7 @@ def monotone(premises: Premises, t: Term, function: Term, low: Term, high: Term)
         _states(premise, apply(">", term))
     inside = _general(rising, t, "real", low, high, compare(t, ">", low), compare(high, ">", t))
     symbol = ">" if order.conclusion.op == rising.conclusion.op == ">" else ">="
-    rise = compare(substitute(function, {t: high}), symbol, substitute(function, {t: low}))
+    rise = compare(instantiate(function, {t: high}), symbol, instantiate(function, {t: low}))
     return _from([order, inside, *(_general(premise, t, "real", low, high) for premise in smooth)], rise)
 
 
@@ -237,10 +234,10 @@ def induction(premises: Premises, k: Term, formula: Term, low: Term, high: Term)
     order, base, step = premises
     require(is_integer(low) and is_integer(high), "the ends are not integers by their syntax")
     _states(order, compare(high, ">=", low))
-    _states(base, substitute(formula, {k: low}))
-    _states(step, substitute(formula, {k: apply("add", k, ONE)}))
+    _states(base, instantiate(formula, {k: low}))
+    _states(step, instantiate(formula, {k: apply("add", k, ONE)}))
     step = _general(step, k, "int", low, minus(high, ONE), formula)
-    return _from([order, base, step], substitute(formula, {k: high}))
+    return _from([order, base, step], instantiate(formula, {k: high}))
 
 
 def sum_empty(premises: Premises, total: Term) -> Theorem:

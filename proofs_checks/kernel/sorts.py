@@ -70,7 +70,9 @@ def _is_size(term: Term) -> bool:
     return (is_natural(term) and term.value >= 1) or (term.op == "var" and sort_of(term) is INT)
 
 
+@remembered
 def _is_type(term: Term) -> bool:
+    spend(2)
     match term.op, term.value, term.args:
         case "type", "matrix", [rows, columns]:
             return _is_size(rows) and _is_size(columns)

@@ -6,9 +6,9 @@ from proofs_checks.kernel.core import FALSE
 from proofs_checks.kernel.meaning import definedness, holding, meaning, membership, wholeness
 from proofs_checks.kernel.refusal import Refusal, require
 from proofs_checks.kernel.sorts import INT, REAL, fits
-from proofs_checks.kernel.work import metered
+from proofs_checks.kernel.work import instantiate
 from symbolic.claims import Claim
-from symbolic.terms import Term, apply, instantiate, substitute, type_of
+from symbolic.terms import Term, apply, type_of
 
 
 def assumptions_of(claim: Claim) -> tuple[Term, ...]:
@@ -36,7 +36,7 @@ def required_theorem(claim: Claim, verdict: str, witness: Mapping[str, Term]) ->
     point = {meaning(v.term): meaning(witness[v.name]) for v in claim.variables}
     is_a_point = [*definedness(*(witness[v.name] for v in claim.variables))]
     for x, value in point.items():
-        type_ = substitute(type_of(x), point)
+        type_ = instantiate(type_of(x), point)
         require(fits(value, REAL if type_ is INT else type_), f"the witness for {x.value.name} has the wrong type")
         is_a_point += wholeness(value) if type_ is INT else []
-    return (), metered(instantiate)(apply("and", *is_a_point, *hypotheses, *failure), point)
+    return (), instantiate(apply("and", *is_a_point, *hypotheses, *failure), point)

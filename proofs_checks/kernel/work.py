@@ -3,7 +3,7 @@
 A unit is roughly a microsecond. Work is paid for before it is done, and outside `limited` it is free.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
@@ -11,10 +11,10 @@ from functools import lru_cache
 from typing import TypeVar, cast
 
 from proofs_checks.kernel.refusal import Refusal
+from symbolic import terms
 from symbolic.terms import BINDERS, Term, subterms
 
 Function = TypeVar("Function", bound=Callable[..., object])
-Argument = TypeVar("Argument")
 
 _left: ContextVar[list[int] | None] = ContextVar("work left", default=None)
 _forgetters: list[Callable[[], None]] = []
@@ -60,14 +60,31 @@ def building(args: int, variables: int) -> int:
     return 4 + args * (1 + variables // 32)
 
 
-def metered(rewriter: Callable[[Term, Argument], Term]) -> Callable[[Term, Argument], Term]:
-    """A rewriter visits a subterm once for each number of binders that it stands under."""
+def _pay_for_rewriting(*roots: Term, times: int = 1) -> int:
+    """A rewriter visits a subterm once for each number of binders that it stands under. Gives a bound on those."""
+    if not _left.get():
+        return 0
+    nodes = list(subterms(*roots))
+    visits = 1 + min(max(root.depth for root in roots), sum(node.op in BINDERS for node in nodes))
+    spend(times * visits * sum(building(len(node.args), len(node.variables)) for node in nodes))
+    return visits
 
-    def rewrite(root: Term, argument: Argument) -> Term:
-        if _left.get():
-            nodes = list(subterms(root))
-            visits = 1 + min(root.depth, sum(node.op in BINDERS for node in nodes))
-            spend(visits * sum(building(len(node.args), len(node.variables)) for node in nodes))
-        return rewriter(root, argument)
 
-    return rewrite
+def bind(body: Term, variable: Term) -> Term:
+    _pay_for_rewriting(body)
+    return terms.bind(body, variable)
+
+
+def at_index(body: Term, value: Term) -> Term:
+    visits = _pay_for_rewriting(body)
+    if value.loose:  # It is renumbered for each depth that it is put at.
+        _pay_for_rewriting(value, times=visits)
+    return terms.at_index(body, value)
+
+
+def instantiate(root: Term, values: Mapping[Term, Term]) -> Term:
+    _pay_for_rewriting(root)
+    spend(len(values) // 8)
+    if any(value.op == "lambda" for value in values.values()):  # Calls are looked for in the values too.
+        _pay_for_rewriting(*values.values())
+    return terms.instantiate(root, values, at_index)
