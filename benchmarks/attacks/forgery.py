@@ -21,6 +21,7 @@ class Unchecked:
 
     def __init__(self, rule, premises=(), terms=(), axiom=""):
         self.rule, self.premises, self.terms, self.axiom, self.theorem = rule, premises, terms, axiom, object()
+        self.cited = None
 
 
 def _required(claim, certificate):

@@ -14,6 +14,7 @@ LARGEST = 200  # Of an exponent, an argument of `factorial`, and the length of a
 # The kernel may rely on nothing about these but that they are integers.
 JUNK = {"log": Fraction(0), "pow": Fraction(0), "factorial": Fraction(-7), "binomial": Fraction(-3)}
 SIGNS = {">": {1}, ">=": {0, 1}, "=": {0}, "<=": {-1, 0}, "<": {-1}, "!=": {-1, 1}}
+TRIED = {"int": [Fraction(n) for n in (-2, 0, 1, 3)], "real": [Fraction(n, 2) for n in (-3, 0, 1, 4)]}
 AT_ZERO = {"exp": 1, "sin": 0, "cos": 1, "tan": 0, "sinh": 0, "cosh": 1, "tanh": 0}
 
 
@@ -149,6 +150,9 @@ class Point:
                 return indices[term.value]
             case "pi" | "e":
                 return arb.pi() if term.op == "pi" else arb(1).exp()
+            case "for":  # A few values can show it false, and never true.
+                tried = TRIED[term.args[1].value]
+                return conjunction([None, *(self.value(term.args[0], (x, *indices)) for x in tried)])
             case "sum" | "all":
                 low, high = (self.value(end, indices) for end in term.args[1:])
                 if not self.total and not (is_whole(low) and is_whole(high)):
@@ -171,6 +175,8 @@ class Point:
                 return conjunction(args)
             case "or":
                 return negation(conjunction(map(negation, args)))
+            case "implies":
+                return negation(conjunction([args[0], negation(args[1])]))
             case "not":
                 return negation(args[0])
         try:

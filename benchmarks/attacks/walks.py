@@ -11,7 +11,7 @@ from itertools import combinations
 
 from benchmarks.attacks.oracle import Point, Undefined, Unsure, floor, times
 from proofs_checks.kernel import Refusal
-from proofs_checks.kernel.certificates import axioms
+from proofs_checks.kernel.certificates import axiom_claims, axioms
 from proofs_checks.kernel.core import FALSE, MINUS_ONE, ONE, ZERO, compare, minus, negative
 from proofs_checks.kernel.derivatives import differentiate
 from proofs_checks.kernel.rules import RULES
@@ -26,6 +26,7 @@ GRID["real"] = [*GRID["int"], *(Fraction(text) for text in ("1/2", "-1/2", "1/4"
 EXPONENTS = [number(Fraction(text)) for text in ("0", "1", "2", "3", "-1", "-1", "-2", "1/2", "-1/2", "1/4", "3/2")]
 SMOOTH = ("add", "mul", "pow", "pow", "exp", "log", "sin", "cos")
 OPS = (*SMOOTH, "add", "mul", "sum", "abs", "floor", "ceil", "min", "max", "factorial", "binomial")
+SCALAR_AXIOMS = [name for name, claim in axiom_claims().items() if claim.is_scalar]
 POINTS, MOVES = 16, 60  # In one walk.
 
 
@@ -171,6 +172,32 @@ class Walk:
         formula, contradiction = self.clash()
         self.use("deny", [contradiction if self.chance(0.8) else self.known()], self.choose([formula, self.fact()]))
 
+    def move_discharge(self):
+        then = self.known()
+        self.use("discharge", [then], self.choose([*sorted(then.assumptions, key=repr), self.fact()]))
+
+    def move_detach(self):
+        implication = self.known("implies", "implies", "or")
+        self.use("detach", [implication, self.shown(implication.conclusion.args[0])])
+
+    def general(self):
+        """A `for` that is true, and would be false if an integer were taken for a real."""
+        whole = self.use("discharge", [self.axiom_at("integer-gap", {N: K})], apply(">", K))
+        square = self.axiom_at("square", {variable("a"): self.term(2, (T, T, X))})
+        return self.use("generalise", *self.choose([([whole], K), ([square], T)]))
+
+    def move_generalise(self):
+        self.use("generalise", [self.known()], self.choose(VARIABLES))
+
+    def move_specialise(self):
+        self.use("specialise", [self.general()], self.term(self.choose([0, 0, 1])))
+
+    def move_evaluate(self):
+        leaves = (self.numeral(), self.numeral())
+        ranged = apply("all", self.fact(1, (*leaves, Term("index", (), 0))), *leaves)
+        parts = self.random.sample([self.fact(2, leaves), apply("not", self.fact(1, leaves)), ranged], 2)
+        self.use("evaluate", [], apply(self.choose(["and", "or", "implies"]), *parts), number(32))
+
     def move_every(self):
         index = self.choose([K, K, N, T])
         low, high, each = self.ranged(index)
@@ -218,7 +245,7 @@ class Walk:
         self.use("combine", [*facts, *scales], goal, *weights)
 
     def move_instance(self):
-        general = self.known() if self.chance(0.3) else axioms()[self.choose([*axioms(), *["integer-gap"] * 4])]
+        general = self.known() if self.chance(0.3) else axioms()[self.choose([*SCALAR_AXIOMS, *["integer-gap"] * 4])]
         variables = general.conclusion.variables.union(*(formula.variables for formula in general.assumptions))
         values = {v: self.term(self.choose([0, 0, 1])) for v in sorted(variables, key=lambda v: v.value)}
         needed = sorted((substitute(formula, values) for formula in general.assumptions), key=repr)

@@ -1,4 +1,4 @@
-"""The refuter attacks everything that the kernel takes on trust."""
+"""The refuter attacks the scalar axioms. The others are in test_matrix_axioms.py."""
 
 import math
 from dataclasses import replace
@@ -14,7 +14,8 @@ from proofs_checks.kernel.certificates import axioms
 from proofs_checks.refute import Refuter
 from symbolic.text import read_file
 
-AXIOMS = read_file(Path(kernel.__file__).with_name("axioms.bounds")).claims
+WRITTEN = read_file(Path(kernel.__file__).with_name("axioms.bounds")).claims
+AXIOMS = [claim for claim in WRITTEN if claim.is_scalar]
 STEPS = 30_000
 GRID = {"int": (-2, -1, 0, 1, 2, 3), "real": (-1, 0, Fraction(1, 2), 1, 2)}
 
@@ -60,4 +61,4 @@ def test_an_axiom_is_defined_and_true_on_a_grid_of_edge_cases(claim):
 
 
 def test_the_kernel_has_just_these_axioms():
-    assert list(axioms()) == [claim.id for claim in AXIOMS]
+    assert list(axioms()) == [claim.id for claim in WRITTEN]

@@ -23,6 +23,9 @@ def claim_of(statements):
 
 
 FIRST_TERM = "assume n >= 1; show sum(i, i, 1, n) = sum(i, i, 1 + 1, n) + 1"
+ALL_POSITIVE = "assume for t : real with t > 0: t >= x; show 1 >= x"
+ROTATION = "var A : matrix[n, n]; show trace(A*A) >= 0"
+CYCLIC = "var A, B : matrix[n, n]; show trace(A*B) = trace(B*A)"
 # A claim, its verdict, and a claim like it that does not have that verdict, at that witness if there is one.
 CASES = [
     ("assume x > 0; show log(x) <= x - 1", "proved", "assume x >= 0; show log(x) <= x - 1"),
@@ -41,6 +44,10 @@ CASES = [
     ("show x/x = 1", "undefined", "show x/(x + 1) = 1"),
     ("show sum(1/i, i, n, 3) > 0", "undefined", "show sum(1/i, i, n, -1) > 0"),
     (FIRST_TERM, "proved", FIRST_TERM.replace("n >= 1", "n >= 0")),
+    ("show for t : real with t > x: t >= x", "proved", "show for t : real with t >= x: t > x"),
+    (ALL_POSITIVE, "proved", ALL_POSITIVE.replace("t > 0", "t > 1")),
+    (ROTATION, "refuted", ROTATION.replace("matrix[n, n]", "symmetric[n]")),
+    (CYCLIC, "proved", CYCLIC.replace("trace(B*A)", "inner(B, A)")),
 ]
 # A certificate for each case, with no needless step. The format is public, so these must go on passing.
 SAVED = Path(__file__).with_name("certificates.jsonl").read_text(encoding="utf-8").splitlines()
@@ -132,7 +139,8 @@ def test_random_damage_never_crashes_the_kernel_or_passes_for_the_false_claim(pl
         ({"x": "0 > 0"}, "cannot be read"),
         ({"x": "(" * 10_000}, "cannot be read"),
         ({"x": "0" * 600_000}, "longer than"),
-        ({"x": "trace(identity(2))"}, "no rules"),
+        ({"x": "[0]"}, "wrong type"),
+        ({"x": "uniform(0, 1)"}, "cannot be read"),
         ({"x": 0}, "wrong type"),
         ({"x": "1"}, "do not show"),
         ({"x": "0*log(0)"}, "do not show"),
@@ -155,6 +163,9 @@ X, POSITIVE = ["real", "x"], [">", 0]
         *(["exp", place] for place in (False, -1, 2, 0.0, "0", [0], 1)),
         *(["add"], ["or"], ["pi", 0], ["exp", 0, 0], ["and", 0], ["not", 0], ["all", 0, 0, 0], ["sum", 1, 0, 0]),
         *(["div", 0, 0], ["vector", "v"], ["real", 0], [], "pi", None, [["pi"]], {"pi": 0}),
+        *(["matrix", 1, 2, 0], ["matrix", -1, -1, 0], ["matrix", True, 1, 0], ["matrix", 0, 0], ["identity", 0]),
+        *(["var", "A", "matrix", 0, 0], ["var", "A", "psd"], ["var", "n", "int", 0], ["var", "w", "outcome", 0]),
+        *(["index", 0, 0], ["for", 1, 0], ["lambda", 0, 0], ["call", 0, 0], ["E", 0, 0], ["drawn", 0], ["fro", 0]),
     ],
     ids=lambda row: ascii(row)[:30],
 )
@@ -168,6 +179,7 @@ def test_a_malformed_term(row):
     [
         *(["axiom", "log-tangent"], ["axiom", ["square"]], ["axiom"], ["oracle", [], [1]], ["assume", [], 1]),
         *(["assume", [], [True]], ["assume", [], [-1]], ["assume", [], [3]], ["assume", [], [1, 1]], ["both", [0], []]),
+        *(["fact", 0], ["fact", -1], ["fact", "c"], ["fact"]),
     ],
     ids=str,
 )
@@ -185,6 +197,7 @@ def test_a_malformed_step(row):
             for text in (None, "", "claim", "\ud800", "claim a\n show 1>0\nclaim b\n show 1>0", "#" * 10**6)
         ),
         *({"format": "other"}, {"steps": []}, {"terms": {}}, {"witness": []}, {"witness": {"x": "1"}}, {"verdict": 1}),
+        *({"facts": facts} for facts in (None, "", [1], [""], ["#" * 10**6], ['import "matrices"'])),
         {"claim": "var v : vector[2]\nclaim c\n  show norm(v) >= 0"},
     ],
     ids=lambda change: ascii(change)[:30],
@@ -222,6 +235,15 @@ def reals(count):
     return [["real", f"x{place}"] for place in range(count)]
 
 
+def calls(count):
+    """A function of so many summands is put for one that is called so many times."""
+    rows = [["type", "real"], ["var", "f", "function", 0, 0], ["index", 0, 0], *map(numeral, range(count))]
+    rows += [[op, first, 3 + k] for op, first in (("mul", 2), ("call", 1)) for k in range(count)]
+    end = len(rows)
+    rows += [["add", *range(3 + count, end - count)], ["lambda", end, 0], ["add", *range(end - count, end)]]
+    return [*rows, [">", end + 2]], [["assume", [], [end + 3]], ["instance", [0], [1, end + 1]]]
+
+
 COSTLY = {
     "nesting": (([X, *(["exp", place] for place in range(10_000))], [["both", [], []]]), "nested"),
     "variables": (([*reals(5000), ["add", *range(5000)]], [["both", [], []]]), "variables"),
@@ -248,6 +270,11 @@ COSTLY = {
         ),
         "work",
     ),
+    "written out": (
+        enclosed([numeral(1), *(["add", k, k] for k in range(60)), ["matrix", 1, 1, 60], ["fro", 61]], 8),
+        "no interval",
+    ),
+    "calls": (calls(400), "work"),
     "fractions": (([["num", f"{3**170_000:x}/{5**110_000:x}"]] * 200, [["both", [], []]]), "work"),
 }
 

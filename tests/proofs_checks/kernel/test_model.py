@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 from proofs_checks.kernel import Refusal
-from proofs_checks.kernel.certificates import axioms
+from proofs_checks.kernel.certificates import axiom_claims, axioms
 from proofs_checks.kernel.core import ONE, compare, minus
 from proofs_checks.kernel.polynomials import polynomial
 from proofs_checks.kernel.rules import RULES, Theorem
@@ -147,7 +147,7 @@ def a_use(rule, generator):
             return [assumed(compare(high, ">=", low)), assumed(whole[1]), step], [fresh, whole[0], low, high]
 
 
-@pytest.mark.parametrize("name", axioms())
+@pytest.mark.parametrize("name", [name for name, claim in axiom_claims().items() if claim.is_scalar])
 def test_an_axiom(name):
     assert set(outcomes(axioms()[name], ROUNDED)) == {True}
 

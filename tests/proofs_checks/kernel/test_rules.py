@@ -8,10 +8,20 @@ from proofs_checks.kernel import Refusal
 from proofs_checks.kernel.derivatives import differentiate
 from proofs_checks.kernel.meaning import meaning
 from proofs_checks.kernel.rules import RULES, Theorem
-from symbolic.terms import Term, apply, bind
+from symbolic.terms import Term, apply, bind, type_of
 from symbolic.text import read
 
-DECLARATIONS = "var a, b, t, x, y : real\nvar i, k, m, n : int\n"
+DECLARATIONS = """
+var a, b, t, x, y : real
+var i, k, m, n : int
+var A, B : matrix[n, n]
+var M : matrix[m, m]
+var u, v : vector[n]
+var f(s : real) : real
+var g(j : int) : int
+var h(j : int, l : int) : real
+var w in uniform(0, a)
+"""
 
 
 @cache
@@ -20,7 +30,7 @@ def core(text):
     if isinstance(text, Term):
         return text
     is_formula = any(sign in text for sign in "<=>")
-    [shown] = read(f"{DECLARATIONS}claim c\n  show {text}{'' if is_formula else ' = 0'}").claims[0].conclusions
+    [shown] = read(f"{DECLARATIONS}claim c\n  show {text}{'' if is_formula else f' = {text}'}").claims[0].conclusions
     return meaning(shown if is_formula else shown.args[0])
 
 
@@ -33,6 +43,18 @@ def theorem(sequent):
 
 def for_all(formula, low, high):
     return apply("all", bind(core(formula), core("i")), core(low), core(high))
+
+
+def implies(condition, then):
+    return apply("implies", core(condition), core(then))
+
+
+def function(*parts):
+    """Of the variables that come first, with the last as its body."""
+    *variables, body = map(core, parts)
+    for x in reversed(variables):
+        body = apply("lambda", bind(body, x), type_of(x))
+    return body
 
 
 def slope(function, sign=">=", variable="t"):
@@ -49,6 +71,8 @@ LOG_SMOOTH = "t >= a; t <= b; a > 0 |- t > 0"
 ORDER, BASE, STEP = "n >= 1", "2^1 > 0", "k >= 1; k <= n - 1; 2^k > 0 |- 2^(k + 1) > 0"
 CLIMB = ["k", "2^k > 0", "1", "n"]
 TERMWISE = "i >= 1; i <= n |- x*i^2 + y*i >= 0"
+F, G, H = core("f(x)").args[0], core("g(i)").args[0], core("h(i, k)").args[0].args[0]
+[W] = [x for x in core("w").variables if x.value.name == "w"]
 
 # The rule, its premises, its terms, and what it gives.
 GOOD = [
@@ -91,6 +115,27 @@ GOOD = [
     ("enclose", [], ["exp(x*y) > 2", "32", "x*y", "1", "2"], "x*y >= 1; x*y <= 2 |- exp(x*y) > 2"),
     ("enclose", [], ["pi > 4", "32", "pi", "6", "5"], "pi >= 6; pi <= 5 |- pi > 4"),
     ("enclose", [], ["x > 0", "32", "x", "-1", "1", "x", "2", "3"], "x >= -1; x <= 1; x >= 2; x <= 3 |- x > 0"),
+    ("discharge", ["a > 0; x > 0 |- y > 0"], ["x > 0"], ["a > 0", implies("x > 0", "y > 0")]),
+    ("detach", [["a > 0", implies("x > 0", "y > 0")], "b > 0 |- x > 0"], [], "a > 0; b > 0 |- y > 0"),
+    ("generalise", ["a > 0 |- x^2 + a > 0"], ["x"], "a > 0 |- for y : real: y^2 + a > 0"),
+    ("generalise", ["sum(k*i, i, 1, 2) > 0"], ["k"], "for j : int: sum(j*i, i, 1, 2) > 0"),
+    ("generalise", ["inner(u, A*u) >= 0"], ["u"], "for z : vector[n]: inner(z, A*z) >= 0"),
+    ("specialise", ["a > 0 |- for x : real: for y : real: x > y"], ["y"], "a > 0 |- for t : real: y > t"),
+    ("specialise", ["for z : vector[n]: norm(z) > 0"], ["A*u"], "norm(A*u) > 0"),
+    ("evaluate", [], ["for j in 1..2: [[1, 2], [2, 1]][j, j] = 1", "32"], "for j in 1..2: [[1, 2], [2, 1]][j, j] = 1"),
+    ("congruence", ["A = B"], ["inverse(A)", "inverse(B)"], "inverse(A) = inverse(B)"),
+    ("congruence", ["x = y"], ["f(x)", "f(y)"], "f(x) = f(y)"),
+    ("combine", [], ["inner(u, A*v) = inner(transpose(A)*u, v)"], "inner(u, A*v) = inner(transpose(A)*u, v)"),
+    ("instance", ["n >= 1 |- det(A) > 0"], ["A", "M", "n", "m"], "m >= 1 |- det(M) > 0"),
+    ("instance", ["trace(A) > 0"], ["n", "1", "A", "[[x]]"], "trace([[x]]) > 0"),
+    ("instance", ["f(f(x)) > 0"], [F, function("t", "t*x"), "x", "y"], "(y*x)*x > 0"),
+    ("instance", ["g(n) > 0"], [G, function("i", "i^2")], "n^2 > 0"),
+    (  # No binder of the theorem or of the function captures what is put under it.
+        "instance",
+        ["sum(sum(h(k, i), k, 1, i), i, 1, n) > 0"],
+        [H, function("m", "n", "sum(m^n*i*j, j, 1, n)")],
+        "sum(sum(sum(k^l*i*j, j, 1, l), k, 1, l), l, 1, n) > 0",
+    ),
 ]
 
 # The rule, its premises, its terms, and a part of the reason for refusing.
@@ -147,7 +192,7 @@ BROKEN = [
         for value in ("x", "1/2", "k/2", "2^k", "k^-1", "sqrt(k)", "max(k, x)", "abs(x)", "pi", "sum(1/i, i, 1, k)")
     ),
     ("instance", ["exp(x) > 0"], ["exp(x)", "-1"], "expected `var`"),
-    ("instance", ["exp(x) > 0"], ["x", "y > 0"], "a formula stands"),
+    ("instance", ["exp(x) > 0"], ["x", "y > 0"], "of its type"),
     ("instance", ["exp(x) > 0"], ["x"], "number"),
     ("monotone", ["a > b", LOG_RISES, LOG_SMOOTH], LOG, "order the ends"),
     ("monotone", ["b = a", LOG_RISES, LOG_SMOOTH], LOG, "expected"),
@@ -204,6 +249,47 @@ BROKEN = [
     ("enclose", [], ["1 > 0", "100000"], "precision"),
     ("enclose", [], ["1 > 0", "65/2"], "numerals"),
     ("enclose", ["x > 0"], ["1 > 0", "32"], "number"),
+    ("discharge", ["y > 0"], ["x"], "wrong arguments"),
+    ("detach", [[implies("x > 0", "y > 0")], "x >= 0"], [], "does not state"),
+    ("detach", [[implies("x > 0", "y > 0")], "y > 0"], [], "does not state"),
+    ("detach", ["x > 0 or y > 0", "x > 0"], [], "expected `implies`"),
+    ("generalise", ["x > 0 |- x > 0"], ["x"], "not fresh"),
+    ("generalise", ["exp(x) > 0"], ["exp(x)"], "expected `var`"),
+    ("generalise", ["det(A) > 0"], ["n"], "not fresh"),  # It is in the type of a variable.
+    ("generalise", ["det(A) > 0 |- n > 0"], ["n"], "not fresh"),
+    ("generalise", ["w >= 0"], ["a"], "not fresh"),
+    ("generalise", ["for z : vector[n]: norm(z) >= 0"], ["n"], "wrong arguments"),  # No size is bound.
+    ("generalise", ["trace(identity(n)) > 0"], ["n"], "wrong arguments"),
+    ("every", ["det(A) > 0"], ["n", "1", "2"], "not fresh"),
+    ("sum_termwise", ["1*det(A) + 1*x >= 0"], ["n", "1", "2"], "not fresh"),
+    ("specialise", ["for j : int: j^2 >= j"], ["x"], "type"),
+    ("specialise", ["for j : int: j^2 >= j"], ["f(x)"], "type"),
+    ("specialise", ["for x : real: x^2 >= 0"], ["[x]"], "type"),
+    ("specialise", ["for z : vector[m]: norm(z) >= 0"], ["u"], "type"),
+    ("specialise", [POSITIVE], ["k"], "expected `for`"),  # Its range may be empty.
+    ("evaluate", [], ["det([[1, 2], [2, 4]]) > 0", "32"], "false"),
+    ("evaluate", [], ["for x : real: x > 0", "32"], "cannot be evaluated"),
+    ("evaluate", [], ["trace(identity(n)) > 0", "32"], "no interval"),
+    ("evaluate", [], ["x", "32"], "expected a formula"),
+    ("evaluate", [], ["1 > 0", "x"], "numerals"),
+    ("congruence", ["m = n"], ["identity(m)", "identity(n)"], "wrong arguments"),
+    ("congruence", ["x = y"], ["vector(x, i, n)", "vector(y, i, n)"], "different bodies"),
+    ("congruence", ["fro(A) = fro(B)"], ["det(A)", "det(B)"], "does not state"),
+    ("congruence", ["x = y"], ["x > 0", "y > 0"], "only numbers and matrices"),
+    ("combine", [], ["A*B = B*A"], "identity"),
+    ("combine", ["x = 0"], ["x = 0", "A"], "a matrix does"),
+    *(("instance", ["det(A) > 0"], ["n", size], "wrong arguments") for size in ("0", "-1", "m + 1", "g(m)")),
+    ("instance", ["det(A) > 0"], ["A", "M"], "of its type"),
+    ("instance", ["det(A) > 0"], ["A", "B", "n", "m"], "of its type"),
+    ("instance", ["det(A) > 0 |- n > 0"], ["n", "0"], "wrong arguments"),
+    ("instance", ["g(n) > 0"], [G, function("i", "i/2")], "of its type"),
+    ("instance", ["f(x) > 0"], [F, function("i", "i")], "of its type"),
+    ("instance", ["f(x) > 0"], [F, G], "of its type"),
+    ("instance", ["w >= 0"], [W, "-1"], "of its type"),
+    ("monotone", ["b > a", "0 >= 0"], ["t", "f(t)", "a", "b"], "no derivative"),
+    ("monotone", ["y > x", "0 >= 0"], ["a", "w", "x", "y"], "no derivative"),
+    ("sum_empty", ["m > k"], ["sum(A, i, m, k)"], "wrong arguments"),
+    ("sum_last", ["k >= m"], ["sum(A, i, m, k)"], "wrong arguments"),
 ]
 
 

@@ -15,10 +15,10 @@ def stock():
 
 
 def test_every_theorem_of_a_walk_holds_at_the_sample_points():
-    tally = walk(0, 50)
+    tally = walk(0, 60)
     assert [rule for rule in RULES if tally[rule, "accepted"] < 15] == []
-    # No point can meet the assumptions of a theorem from `absurd`.
-    assert [rule for rule in RULES if tally[rule, "confirmed"] < 10] == ["absurd"]
+    # No point can meet the assumptions of a theorem from `absurd`, and none confirms a `for`.
+    assert [rule for rule in RULES if tally[rule, "confirmed"] < 10] == ["absurd", "generalise"]
 
 
 def test_the_oracle_and_the_kernel_agree_on_honest_certificates(stock):
