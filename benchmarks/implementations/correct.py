@@ -48,32 +48,24 @@ def conic(X, y, phi_max, solver="CLARABEL"):
 
 
 def lbfgs(X, y, phi_max):
-    """L-BFGS on theta; if that breaks the bound, again on the sphere |phi| = phi_max."""
+    """L-BFGS on free u and s, where phi = phi_max u u^T / (|u u^T| + s^2) covers the feasible set."""
     d = X.shape[1]
 
-    def onto_sphere(theta):
-        return np.sqrt(phi_max / np.linalg.norm(theta @ theta.T))
+    def parts(flat):
+        u, s = flat[1:].reshape(d, -1), flat[0]
+        size = np.linalg.norm(u @ u.T)
+        return u, s, size, np.sqrt(phi_max / (size + s**2))
 
-    def free(flat):
-        loss, gradient = loss_and_gradient(flat.reshape(d, -1), X, y)
-        return loss, gradient.ravel()
+    def objective(flat):
+        u, s, size, factor = parts(flat)
+        loss, gradient = loss_and_gradient(factor * u, X, y)
+        inward = np.vdot(gradient, u) / (size + s**2)
+        return loss, factor * np.append(-inward * s, gradient - inward * u @ u.T @ u / size)
 
-    def bound(flat):
-        theta = flat.reshape(d, -1)
-        factor, phi = onto_sphere(theta), theta @ theta.T
-        loss, gradient = loss_and_gradient(factor * theta, X, y)
-        return loss, factor * (gradient - np.vdot(gradient, theta) * phi @ theta / np.vdot(phi, phi)).ravel()
-
-    def solve(objective):
-        start = np.random.default_rng(0).standard_normal(d * (d + 1)) * np.sqrt(phi_max) / (2 * d)
-        options = {"ftol": 1e-16, "gtol": 1e-13, "maxiter": 5000}
-        return minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x.reshape(d, -1)
-
-    theta = solve(free)
-    if np.linalg.norm(theta @ theta.T) <= phi_max:
-        return theta
-    theta = solve(bound)
-    return onto_sphere(theta) * theta
+    start = np.append(1, np.random.default_rng(0).standard_normal(d * (d + 1)) / (2 * d))
+    options = {"ftol": 1e-16, "gtol": 1e-13, "maxiter": 5000}
+    u, _, _, factor = parts(minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x)
+    return factor * u
 
 
 def fista(X, y, phi_max, steps=20_000, projection=project, ridge=0.0, rest=1e-10):

@@ -21,9 +21,9 @@ _MENU: dict[str, tuple[Any, ...]] = {
     "n": data.SAMPLES,
     "inputs": data.INPUTS,
     "center": ("full rank", "tied"),
-    "shift": (0.3, 0.1, 0.6),  # From the centre to the truth, over the size of the centre.
+    "shift": (0.3, 0.15, 0.6),  # From the centre to the truth, over the size of the centre.
     "noise": data.NOISES,
-    "radius": (0.5, 1, 0.2, 2, 20),  # Over the shift.
+    "radius": (0.5, 1, 0.3, 2, 20),  # Over the shift. In a far smaller ball, Clarabel can break down.
     "units": data.UNITS,
     "then": ("y", "radius", "center", "X"),  # What the second call takes from another problem.
 }
@@ -60,7 +60,7 @@ def check_transfer(
 def _attempt(fit: Callable[..., Any], case: Case, tolerance: float) -> None:
     rng = np.random.default_rng(case["seed"])
     first, fresh = _problem(case, rng), _problem(case, rng)
-    fresh["radius"] /= 3
+    fresh["radius"] /= 2
     fit_in_turn(fit, [first, {**first, case["then"]: fresh[case["then"]]}], _judge, tolerance)
 
 

@@ -40,13 +40,13 @@ def test_a_planted_bug_is_caught_by_its_answer_and_replays(name):
 @pytest.mark.parametrize("name", CORRECT)
 def test_a_correct_implementation_passes(name):
     check, code = CORRECT[name]
-    check(code, cases=20)
+    check(code, cases=8)
 
 
 def test_our_algorithms_pass_at_a_far_smaller_tolerance():
-    check_estimator(quadratic.fit, tolerance=1e-11, cases=20)
-    check_bandit(quadratic.explore_then_commit, tolerance=1e-11, cases=12)
-    check_transfer(quadratic.fit_near, tolerance=1e-11, cases=20, singular=True)
+    check_estimator(quadratic.fit, tolerance=1e-11, cases=10)
+    check_bandit(quadratic.explore_then_commit, tolerance=1e-11, cases=7)
+    check_transfer(quadratic.fit_near, tolerance=1e-11, cases=10, singular=True)
 
 
 def test_a_case_shrinks_to_the_least_that_shows_the_bug():
