@@ -3,6 +3,7 @@
 Those with `_fast` give faster rates, and are not in the paper.
 Each is read from the `let` that the audited claims use. `symbols` holds their symbols by name, and `definitions`
 holds each bound as a `bounds.Definition`, which evaluates it to confirmed digits.
+`lemmas` holds the lemmas that the bounds rest on, each as a `bounds.Claim`.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from functools import cache
 from types import MappingProxyType
 from typing import Any
 
-from bounds.api import Definition
+from bounds.api import Claim, Definition
 from bounds.library import BANDIT_TRANSFER, IDENTIFICATION, PAPER
 from symbolic import claims
 from symbolic.algebra import to_sympy
@@ -43,12 +44,20 @@ _SOURCES = {
     "B_hat_repaired": (BANDIT_TRANSFER, "radius_repaired"),
 }
 
-__all__ = ["definitions", "symbols"]
+# Each public key, with the id of its claim.
+_LEMMAS = {
+    "K": "c2-model-lipschitz-repaired",
+    "epsilon": "eq10-choice-repaired",
+    "davis_kahan": "davis-kahan",
+    "lemma_E3": "lemma-E.3",
+}
+
+__all__ = ["definitions", "lemmas", "symbols"]
 __all__ += sorted(_SOURCES)
 
 
 def _read() -> dict[str, claims.Definition]:
-    lets = {(file, let.name): let for file in PAPER for let in read_file(file).definitions}
+    lets = {(file, let.name): let for file, document in _DOCUMENTS.items() for let in document.definitions}
     return {name: lets[source] for name, source in _SOURCES.items()}
 
 
@@ -69,9 +78,12 @@ class _Bound(Definition):
         return to_sympy(self._definition.term, _VARIABLES)
 
 
+_DOCUMENTS = {file: read_file(file) for file in PAPER}
+_CLAIMS = {claim.id: claim for document in _DOCUMENTS.values() for claim in document.claims}
 _LETS = _read()
 _VARIABLES = _shared_variables()
 definitions: MappingProxyType[str, Definition] = MappingProxyType({name: _Bound(let) for name, let in _LETS.items()})
+lemmas: MappingProxyType[str, Claim] = MappingProxyType({key: Claim(_CLAIMS[id_]) for key, id_ in _LEMMAS.items()})
 symbols = MappingProxyType({variable.name: to_sympy(variable.term, [variable]) for variable in _VARIABLES})
 
 

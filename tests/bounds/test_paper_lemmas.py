@@ -1,0 +1,152 @@
+"""The paper's named lemmas: their forms, their digits, their proofs, and our numeric code against each."""
+
+import numpy as np
+import pytest
+import sympy
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from sympy.core.function import AppliedUndef
+
+from bounds import paper, quadratic
+from bounds.testing import assert_holds, measure, points
+
+quickly = settings(max_examples=25, deadline=None, derandomize=True, database=None)
+seeds = st.integers(0, 2**32)
+each_lemma = pytest.mark.parametrize("key", paper.lemmas)
+
+# A point, and the sides of the first link there in closed form.
+GOLDEN = (1 + sympy.sqrt(5)) / 2
+EPSILON = sympy.sqrt(sympy.Rational(360, 100) * (4 * sympy.log(801) + sympy.log(8)))
+WORKED = {
+    "K": (
+        {"x": [1, 1], "x_max": 2, "phi": [[1, 1], [0, 1]], "psi": [[0, 0], [0, 0]]},
+        3,
+        4 * GOLDEN,
+    ),
+    "epsilon": (
+        {"n": 100, "d": 2, "delta": "1/4", "x_max": 1, "phi_max": 1, "xi_max": 1},
+        ((1 + 40 / EPSILON) / 801) ** 4 / 2,
+        sympy.Rational(1, 4),
+    ),
+    "davis_kahan": (
+        {"P": [[9, 12], [12, 16]], "x": ["3/5", "4/5"], "Q": [[25, 0], [0, 0]], "z": [1, 0]},
+        2 / sympy.sqrt(5),
+        8 * sympy.sqrt(2) / 5,
+    ),
+    "lemma_E3": (
+        {"theta": [[1, 1], [0, 1]], "theta2": [[1, 0], [0, 1]]},
+        sympy.sqrt(5 - 2 * sympy.sqrt(5)),
+        sympy.sqrt(3) * GOLDEN,
+    ),
+}
+TYPESET = {
+    "K": r"K_{\mathrm{repaired}} \lVert \phi - \psi \rVert_F",
+    "epsilon": r"\right) \le \delta",
+    "davis_kahan": r"\frac{2^{3/2} \lVert P - Q \rVert_{\mathrm{op}}}{\lambda_1(Q) - \lambda_2(Q)}",
+    "lemma_E3": r"\lVert G^{1/2} - G_2^{1/2} \rVert_F \le \frac{\lVert G - G_2 \rVert_F}{\sigma_d(\theta)}",
+}
+
+
+# SymPy leaves these undefined.
+SPECTRAL = {
+    "op": lambda A: max(A.singular_values()),
+    "sv": lambda A, i: sorted(A.singular_values())[-i],
+    "eig": lambda A, i: sorted(A.eigenvals(multiple=True))[-i],
+}
+
+
+def value(expression, point):
+    values = {name: sympy.ImmutableMatrix(x) if isinstance(x, list) else sympy.S(x) for name, x in point.items()}
+    expression = expression.xreplace({x: values[x.name] for x in expression.free_symbols}).doit()
+    return float(expression.xreplace({it: SPECTRAL[it.name](*it.args) for it in expression.atoms(AppliedUndef)}))
+
+
+def test_the_mapping_cannot_be_changed():
+    assert set(paper.lemmas) == set(WORKED)
+    with pytest.raises(TypeError):
+        paper.lemmas["K"] = None
+
+
+@each_lemma
+def test_it_is_proved_with_no_fact(key):
+    result = paper.lemmas[key].check(timeout=60)
+    assert (result.verdict, result.certificate["facts"]) == ("proved", [])
+
+
+@each_lemma
+def test_it_is_typeset(key):
+    assert TYPESET[key] in paper.lemmas[key].latex()
+
+
+@each_lemma
+def test_it_has_fifty_digits(key):
+    point, left, right = WORKED[key]
+    sides = paper.lemmas[key].evaluate(point, digits=50)[0]
+    for found, exact in ((sides.left, left), (sides.right, right)):
+        assert abs(sympy.Rational(str(found)) / sympy.N(exact, 70) - 1) < 1e-49
+
+
+@each_lemma
+def test_its_sympy_form_has_the_same_sides(key):
+    point, left, right = WORKED[key]
+    links = sympy.And.make_args(paper.lemmas[key].sympy)
+    found = [[value(link.lts, point), value(link.gts, point)] for link in links]
+    assert pytest.approx([float(left), float(right)], rel=1e-12, abs=0) in found
+
+
+@quickly
+@given(points(paper.lemmas["K"]), seeds)
+def test_two_networks_predict_within_the_lipschitz_bound(point, seed):
+    theta, other = np.random.default_rng(seed).standard_normal((2, point["d"], 3))
+    point = {**point, "phi": theta @ theta.T, "psi": other @ other.T}
+    assert_holds(paper.lemmas["K"], point)
+    moved = abs(quadratic.predict(theta, point["x"]) - quadratic.predict(other, point["x"]))
+    assert moved == pytest.approx(measure(paper.lemmas["K"], point)[0].left)
+
+
+@quickly
+@given(
+    points(paper.lemmas["epsilon"], d=(1, 3), n=(100, 5000), delta=(1e-6, 0.01), x_max=1, phi_max=1, xi_max=(0.1, 2)),
+    seeds,
+)
+def test_the_loss_of_a_fit_is_within_epsilon_of_its_mean(point, seed):
+    rng, d, n = np.random.default_rng(seed), point["d"], point["n"]
+    truth, X = np.eye(d, 1), rng.uniform(-1, 1, (n, d)) / np.sqrt(d)
+    noise = rng.uniform(-point["xi_max"], point["xi_max"], n)
+    y = quadratic.predict(truth, X) + noise
+    fit = quadratic.fit(X, y, 1)
+    error = fit.phi - truth @ truth.T
+    # The fourth moments of the uniform law on the cube.
+    mean = (np.trace(error) ** 2 / 9 + 2 * np.sum(error**2) / 9 - 2 * np.sum(np.diag(error) ** 2) / 15) / d**2
+    deviation = np.mean((quadratic.predict(fit.theta, X) - y) ** 2 - noise**2) - mean
+    assert_holds(paper.lemmas["epsilon"], point)
+    assert abs(deviation) <= measure(paper.definitions["epsilon"], point)
+
+
+@quickly
+@given(st.integers(2, 4), st.floats(0, 1), seeds)
+def test_the_bandits_action_is_within_davis_kahan_of_the_best(d, noise, seed):
+    rng, history = np.random.default_rng(seed), []
+    theta = rng.standard_normal((d, d))
+    theta /= np.linalg.norm(theta)
+
+    def pull(X):
+        history.append((X.copy(), quadratic.predict(theta, X) + rng.uniform(-noise, noise, len(X))))
+        return history[-1][1]
+
+    x = quadratic.explore_then_commit(pull, d, 201, 200, 1, rng, batched=True)
+    Q = theta @ theta.T
+    z = np.linalg.eigh(Q)[1][:, -1]
+    assume(x.any())
+    P = quadratic.fit(*history[0], 1).phi
+    assert_holds(paper.lemmas["davis_kahan"], P=P, Q=Q, x=x, z=z * np.copysign(1, x @ z))
+
+
+@quickly
+@given(st.integers(2, 4), st.integers(0, 3), st.floats(1e-3, 10), seeds)
+def test_alignment_is_within_lemma_e_3(d, extra, size, seed):
+    rng = np.random.default_rng(seed)
+    theta, change = rng.standard_normal((2, d, d + extra))
+    other = (theta + size * change) @ np.linalg.qr(rng.standard_normal((d + extra, d + extra)))[0]
+    (sides,) = measure(paper.lemmas["lemma_E3"], theta=theta, theta2=other)
+    assert np.linalg.norm(quadratic.align(other, theta) - theta) <= sides.left * (1 + 1e-9) <= sides.right
