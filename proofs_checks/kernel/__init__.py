@@ -24,6 +24,7 @@ Theorems come from these rules (`rules.py`) and from nowhere else:
     sum_empty, sum_last, sum_first, sum_termwise
     enclose       the sign of a term from integer interval arithmetic
     evaluate      a formula about explicit numbers and matrices
+    independence  the expectation of a product over distinct draws is the product of the expectations
 
 `meaning.py` reads the language into these terms, and `statements.py` says which theorem each verdict needs.
 `certificates.py` replays a certificate and compares.

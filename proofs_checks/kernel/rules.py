@@ -1,6 +1,7 @@
 """The rules. Each takes theorems and terms, and returns a theorem or refuses."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from proofs_checks.kernel.core import FALSE, ONE, compare, minus
@@ -18,10 +19,11 @@ from proofs_checks.kernel.sorts import (
     is_matrix,
     is_natural,
     is_number,
+    outcome_type,
     sort_of,
 )
 from proofs_checks.kernel.work import at_index, bind, instantiate
-from symbolic.terms import BINDERS, Term, apply, type_of
+from symbolic.terms import BINDERS, Term, apply, index_of, type_of
 
 
 class Theorem(NamedTuple):
@@ -277,6 +279,25 @@ def sum_termwise(premises: Premises, index: Term, low: Term, high: Term) -> Theo
     return _from([_general(each, index, "int", low, high)], apply(each.conclusion.op, apply("add", *totals)))
 
 
+def independence(premises: Premises, law: Term, *pairs: Term) -> Theorem:
+    """`pairs` is a `lambda` on outcomes, the place of the draw that it takes, the next `lambda`, and so on.
+
+    The premises say that each function has an expectation, that each place is in range, and that no two are the same.
+    """
+    base, count = _parts(law, "draws")
+    bodies, places = [_parts(f, "lambda")[0] for f in pairs[::2]], pairs[1::2]
+    require(all(map(is_integer, places)), "the index is not an integer by its syntax")
+    needed = [apply("integrable", body, base) for body in bodies]
+    needed += [limit for i in places for limit in (compare(i, ">=", ONE), compare(count, ">=", i))]
+    needed += [compare(i, "!=", j) for i, j in combinations(places, 2)]
+    for premise, formula in zip(premises, needed, strict=True):
+        _states(premise, formula)
+    draws = [apply("draw", index_of(outcome_type(law)), i) for i in places]
+    joint = apply("mul", *(at_index(body, draw) for body, draw in zip(bodies, draws, strict=True)))
+    apart = apply("mul", *(apply("E", body, base) for body in bodies))
+    return _from(premises, apply("and", apply("integrable", joint, law), compare(apply("E", joint, law), "=", apart)))
+
+
 def enclose(premises: Premises, goal: Term, bits: Term, *box: Term) -> Theorem:
     """`box` is a term, two numerals that it is assumed to lie between, the next term, and so on."""
     [] = premises
@@ -304,6 +325,6 @@ RULES: dict[str, Callable[..., Theorem]] = {
     for rule in (
         *(assume, both, part, either, cases, absurd, deny, every, pick, congruence, product, combine, instance),
         *(monotone, induction, sum_empty, sum_last, sum_first, sum_termwise, enclose),
-        *(discharge, detach, generalise, specialise, evaluate),
+        *(discharge, detach, generalise, specialise, evaluate, independence),
     )
 }

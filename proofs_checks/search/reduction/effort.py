@@ -16,6 +16,16 @@ if TYPE_CHECKING:
     from proofs_checks.search.reduction.lemmas import Shelf
 
 
+MOST_SPLITS = 3
+PRODUCTS = 2500  # In one linear program.
+SIDE_STEPS = 25  # Of the scalar prover, for a side condition.
+
+
+class Unproved(Exception):
+    def __init__(self, formula: Term) -> None:
+        self.formula = formula
+
+
 @dataclass
 class Effort:
     """Steps are in the unit of the scalar prover's."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from proofs_checks.kernel.core import FALSE, negative
 from proofs_checks.search.reduction.lemmas import Known
@@ -69,3 +69,7 @@ def without_witness(exists: Known, from_witness: Callable[[Step], Step], goal: S
 
 def from_absurdity(absurdity: Proof, formula: Term) -> Proof:
     return absurdity if formula is FALSE else once(lambda: Step("absurd", [absurdity()], formula))
+
+
+def from_rule(rule: str, premises: Sequence[Proof], *terms: Term) -> Step:
+    return Step(rule, [premise() for premise in premises], *terms)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from proofs_checks.kernel.core import ONE, minus
 from proofs_checks.kernel.sorts import INT, REAL, is_integer, is_natural, is_number, sort_of
 from proofs_checks.search.reduction.polys import OPAQUE, closed_subterms
-from symbolic.terms import Term, apply, index_of, type_of
+from symbolic.terms import Term, apply, index_of, substitute, type_of
 
 _SCALAR_FUNCTIONS = ("abs", "min", "max", "exp", "log", "pow", "sum")
 
@@ -44,7 +44,7 @@ class Trigger:
                 yield self
         elif pattern.op == "call" and pattern.args[0] in self.variables and pattern.args[1].op == "index":
             if term.loose <= 1 and pattern.args[1].value == 0:  # The whole body of a binder is some function of it.
-                type_ = sort_of(pattern.args[1])
+                type_ = substitute(sort_of(pattern.args[1]), self.values)
                 is_plain = term.op == "call" and term.args[1] is index_of(type_) and not term.args[0].loose
                 is_same = is_plain and sort_of(term.args[0]).args[1] is not INT
                 yield from self._set(pattern.args[0], term.args[0] if is_same else apply("lambda", term, type_))
@@ -52,6 +52,8 @@ class Trigger:
             shift = pattern.args[1]
             is_shifted = term.op == "add" and term.args[1:] == (shift,)
             yield from self.matched(pattern.args[0], term.args[0] if is_shifted else minus(term, shift))
+        elif pattern.op == term.op in ("E", "integrable"):  # The law first, since it gives the index its type.
+            yield from self._each(pattern.args[::-1], term.args[::-1])
         elif pattern.op == term.op and pattern.value == term.value and len(pattern.args) == len(term.args):
             yield from self._each(pattern.args, term.args)
             if (

@@ -7,16 +7,19 @@ a variable about which nothing is known.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from proofs_checks.kernel.core import ONE, compare
+from proofs_checks.kernel.evaluation import Evaluation
 from proofs_checks.kernel.polynomials import Monomial, Polynomial, polynomial, times
-from proofs_checks.kernel.sorts import is_matrix, is_number, sort_of
+from proofs_checks.kernel.refusal import Refusal
+from proofs_checks.kernel.sorts import REAL, is_matrix, is_number, sort_of
 from proofs_checks.search.algebra import TooLarge
-from proofs_checks.search.reduction import polys, sums, words
+from proofs_checks.search.reduction import expectations, polys, sums, words
 from proofs_checks.search.reduction.lemmas import Known
-from proofs_checks.search.steps import Step, once
+from proofs_checks.search.steps import Step, congruent, once
 from symbolic.terms import Term, apply, bind, instantiate, number, rewrite, variable
 
 if TYPE_CHECKING:
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 150
 MAX_TERMS = 3000
+_PRECISIONS = (64, 512)
 _HOMOGENEOUS = ("abs", "fro", "op", "l1", "linf")
 
 Weighted = tuple[Polynomial, Step]
@@ -56,6 +60,8 @@ class Normaliser:
         is_final = parent is not None and not parent.was_hindered
         self.memo: dict[Term, Equation | None] = {**parent.memo} if parent and is_final else {}
         self.terms: dict[Term, Polynomial] = {**parent.terms} if parent and is_final else {}
+        found = parent.averages.items() if parent else ()
+        self.averages: dict[Term, expectations.Average | None] = {total: it for total, it in found if it}
         self.was_hindered = False  # By a side condition that a later scope may be able to show.
         self.depth = 0
 
@@ -152,23 +158,36 @@ class Normaliser:
             compare(term, "=", other), once(lambda: Step("congruence", [k.proof() for k in equal], term, other))
         )
 
+    def with_normal_places(self, term: Term) -> Known | None:
+        """The same term with a normal argument in a call or a draw inside it, which `congruence` does not reach."""
+        for site in polys.closed_subterms(term)[1:]:
+            if site.op == "draw" or (site.op == "call" and sort_of(site).value == "function"):
+                argument = self.canonical(site.args[1])
+                if argument is not site.args[1]:
+                    return replaced(self, term, site, argument)
+        return None
+
     def canonical(self, term: Term) -> Term:
         if is_matrix(term):
             return words.matrix_of(words.spelt(self, term), term)
         return polys.term_of(self.of(term)) if is_number(term) else term
 
     def _rewritten(self, atom: Term) -> Equation | None:
-        if atom.op in ("var", "pi", "drawn"):
+        if atom.op in ("var", "pi"):
             return None
+        if known := _exactly(atom) or (self.with_normal_places(atom) if atom.op in ("call", "drawn") else None):
+            return solved(atom, known)
         if atom.op == "inner":
             return words.rewritten(self, atom)
-        kept = atom.op in ("sum", "E")
+        if atom.op == "E":
+            average = expectations.average(self.scope, atom)
+            return average and solved(atom, average.known.parts()[-1])
+        kept = atom.op == "sum"
         args = [arg if kept and not place else self.canonical(arg) for place, arg in enumerate(atom.args)]
-        if atom.op == "call" and atom.args[0].op == "call" and (known := words.inner_call(self, atom)):
-            return solved(atom, known)
-        if args != list(atom.args) and atom.op != "E":
+        if args != list(atom.args):
             return solved(atom, self.with_arguments(atom, args))
         rules = {"sum": sums.rewritten, "entry": _entry, "fro": _length, "op": _operator, "eig": _shifted}
+        rules |= {"max": _extreme, "min": _extreme}
         known = _multiple(self, atom) if atom.op in _HOMOGENEOUS else None
         known = known or (rules[atom.op](self, atom) if atom.op in rules else None)
         return known and solved(atom, known)
@@ -266,12 +285,44 @@ def _entry(normal: Normaliser, atom: Term) -> Known | None:
     return None
 
 
-def replaced(normal: Normaliser, term: Term, call: Term, argument: Term) -> Known:
-    """The term equals itself with another argument in one call inside it, where the two have one normal form."""
-    type_ = sort_of(call.args[0]).args[0]
+def replaced(normal: Normaliser, term: Term, site: Term, argument: Term, equal: Known | None = None) -> Known:
+    """The term equals itself with another argument in one call or draw. Without `equal`, both have one normal form."""
+    type_ = sort_of(site.args[0]).args[0] if site.op == "call" else REAL
     hole = variable(normal.scope.effort.name("hole"), type_.value, type_.args)
-    context = rewrite(term, lambda part, _: apply("call", call.args[0], hole) if part is call else None)
+    context = rewrite(term, lambda part, _: apply(site.op, site.args[0], hole) if part is site else None)
     f = variable("f'", "function", (type_, sort_of(term)))
     point = {f: apply("lambda", bind(context, hole), type_)}
-    general = normal.with_arguments(apply("call", f, call.args[1]), [f, argument])
-    return Known(instantiate(general.formula, point), once(lambda: Step("instance", [general.proof()], f, point[f])))
+    before, after = apply("call", f, site.args[1]), apply("call", f, argument)
+    general = normal.with_arguments(before, after.args) if equal is None else None
+    proof = general.proof if general else lambda: congruent(before, after, *([equal.proof()] if equal else []))
+    return Known(
+        instantiate(compare(before, "=", after), point), once(lambda: Step("instance", [proof()], f, point[f]))
+    )
+
+
+def evaluated(formula: Term) -> Step | None:
+    for bits in _PRECISIONS:
+        with suppress(Refusal):
+            return Step("evaluate", (), formula, number(bits))
+    return None
+
+
+def _exactly(atom: Term) -> Known | None:
+    """The value of an atom without variables, if it is an entry of an explicit matrix or is rational."""
+    if atom.variables or polys.is_scalar(atom):
+        return None
+    try:
+        value = Evaluation(_PRECISIONS[0], {}).value(atom)
+    except Refusal:
+        return None
+    step = evaluated(compare(atom, "=", number(value))) if isinstance(value, Fraction) else None
+    return step and Known(step.formula, lambda: step)
+
+
+def _extreme(normal: Normaliser, atom: Term) -> Known | None:
+    gap = polys.value_of(polys.difference(*map(normal.of, atom.args)))
+    if gap is None:
+        return None
+    return normal.lemma(
+        f"{atom.op}-{'first' if (gap >= 0) == (atom.op == 'max') else 'second'}", a=atom.args[0], b=atom.args[1]
+    )

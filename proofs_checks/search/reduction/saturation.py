@@ -7,8 +7,8 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from proofs_checks.kernel.core import ONE
-from proofs_checks.kernel.sorts import SIGNS, is_matrix, is_number, sort_of
-from proofs_checks.search.reduction import polys, proposals, sums, words
+from proofs_checks.kernel.sorts import SIGNS, is_integer, is_matrix, is_number, sort_of
+from proofs_checks.search.reduction import expectations, polys, proposals, sums, words
 from proofs_checks.search.reduction.lemmas import Known, Lemma, is_matrix_equation
 from proofs_checks.search.reduction.matching import Trigger, triggers_in
 from symbolic.terms import Term, apply, instantiate, subterms
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MOST_FACTS = 500
 _MOST_COMPLETIONS = 12
+_MOST_SUMS = 8
 _SIGNS = {"fro": "frobenius", "op": "op-nonnegative", "l1": "l1-nonnegative", "linf": "linf-nonnegative"}
 
 
@@ -46,6 +47,9 @@ class Saturation:
         given = [known.formula for known in scope.known.values() if known.formula.op in (*SIGNS, "or")]
         self.background = self._entered(given) if self.kinds is None else []
         self.frontier = self._entered([goal])
+        self.has_entries = any(
+            term.op == "entry" for term in subterms(goal, *(it.formula for it in scope.signs if it.formula.op != "="))
+        )
         written = triggers_in(goal, *given) if self.kinds is None else []
         self.lengths = [term.args[0] for term in written if term.op == "fro"][:8]
         arguments = [term.args[0] for term in written if term.op in (*proposals.NORMS, "eig", "sv")]
@@ -113,6 +117,9 @@ class Saturation:
             yield from proposals.for_trace(normal, term, self.measured)
         elif term.op in proposals.NORMS and self.generation <= 2:
             yield from proposals.regrouped(normal, term, self.measured)
+        elif term.op == "E" and term in self.present and is_number(term):
+            for known in expectations.known_on_average(self.scope, term):
+                self._keep(known.formula, known, is_followed=False)
         elif term.op == "sum" and term in self.present:
             self._about_sum(term)
 
@@ -127,13 +134,28 @@ class Saturation:
             if gaps in ([0, 1], [-1, 0], [0, -1], [1, 0]):
                 longer = total if gaps in ([0, 1], [-1, 0]) else other
                 self._keep((longer, bool(gaps[1])), sums.peeled(scope, longer, last=bool(gaps[1])))
+        with scope.effort.aside():
+            signs = map(scope.effort.shelf.by_name.get, ("sum-nonnegative", "sum-positive"))
+            for found in (
+                filter(None, signs) if scope.effort.nesting <= 2 and is_integer(low) and is_integer(high) else ()
+            ):
+                before = len(self.facts)
+                self._use(found, found.values({"f": sums.function_of(body), "m": low, "n": high}))
+                if len(self.facts) == before:
+                    break
+        if self.kinds is not None:
+            return
         inner = scope.ranging(low, high)
+        alike = [it for it in self.pool["sum"] if it in self.present and it.args[1:] == (low, high)][-_MOST_SUMS:]
+        for name, values in sums.comparisons(inner, total, alike):
+            if (found := scope.effort.shelf.by_name.get(name)) and is_integer(low) and is_integer(high):
+                self._use(found, found.values({**values, "m": low, "n": high}))
         for lemma in (lemma for lemma in scope.universals if len(lemma.variables) == 1):
             assert inner.index
             known = lemma.variables[0].value.sort == "int" and lemma.at(inner, {lemma.variables[0]: inner.index})
             for place, part in enumerate(known.parts() if known else ()):
                 if part.formula.op in SIGNS and not is_matrix_equation(part.formula):
-                    self._keep((lemma, low, high, place), sums.summed(inner, part), is_followed=False)
+                    self._keep((lemma, low, high, place), sums.summed(inner, part), self.generation == 1)
 
     def _keep(self, key: object, known: Known | None, is_followed: bool = True) -> None:
         if known and key not in self.seen:
@@ -170,7 +192,7 @@ class Saturation:
     def _is_worthwhile(self, lemma: Lemma, values: dict[Term, Term], term: Term) -> bool:
         """An instance may bring in only atoms that are simpler than the one that it was found for."""
         if lemma.is_hypothesis:
-            return self.generation <= 3
+            return self.generation <= (3 if self.kinds is None else 1 + (self.scope.effort.nesting == 1))
         for atom in (instantiate(pattern, values) for pattern in lemma.opaque_triggers):
             if atom in self.pool.get(atom.op, ()) or atom is term or not is_number(atom):
                 continue
@@ -179,10 +201,10 @@ class Saturation:
             slack = _load(term) - _load(atom)
             is_entrywise = atom.op in ("sum", "entry")
             is_free = {atom.op, term.op} in ({"fro", "inner"}, {"eig"}, {"sv", "eig"})
-            if is_entrywise:
-                is_simpler = any(
-                    it.op == "entry" or (it.op == "sum" and not polys.is_scalar(it)) for it in self.present
-                )
+            if any(x.value.sort == "function" for x in lemma.variables):
+                is_simpler = polys.weight(atom) < polys.weight(term)
+            elif is_entrywise:
+                is_simpler = self.has_entries
             else:
                 is_usual = atom.op in ("inner", "fro", "op", "eig") or atom.op in self.pool
                 is_simpler = (slack > 0 and is_usual) or (is_free and (slack == 0 or term.op == "sv"))
@@ -191,6 +213,8 @@ class Saturation:
         return True
 
     def _is_present(self, atom: Term) -> bool:
+        if atom.op == "E":
+            return False  # Working out a new expectation can take very long.
         # Normal forms take time, and seldom change an atom's kind or variables.
         if atom.op != "inner" and not any(it.variables == atom.variables for it in self.pool.get(atom.op, ())):
             return False

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 
 from proofs_checks.kernel.core import FALSE, compare
 from proofs_checks.kernel.polynomials import Polynomial
 from proofs_checks.kernel.sorts import SIGNS, sort_of
+from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.reduction import logic, polys, words
-from proofs_checks.search.reduction.effort import Effort
+from proofs_checks.search.reduction.effort import MOST_SPLITS, Effort, Unproved
 from proofs_checks.search.reduction.lemmas import Known, Lemma, is_matrix_equation, opened
 from proofs_checks.search.reduction.normal import Normaliser, solved
 from proofs_checks.search.steps import Proof
@@ -19,12 +21,12 @@ MAX_NESTING = 3
 
 
 class Scope:
-    """Scopes do not change what they know. `quickly` is the search for a side condition."""
+    """Scopes do not change what they know. `search` finds a proof with so many splits into cases, or raises."""
 
     def __init__(
-        self, effort: Effort, quickly: Callable[[Scope, Term], Proof | None], parent: Scope | None = None
+        self, effort: Effort, search: Callable[[Scope, Term, int], Proof], parent: Scope | None = None
     ) -> None:
-        self.effort, self.quickly, self.parent = effort, quickly, parent
+        self.effort, self.search, self.parent = effort, search, parent
         self.known: dict[Term, Known] = {**parent.known} if parent else {}
         self.signs: list[Known] = [*parent.signs] if parent else []
         self.alternatives: list[Known] = [*parent.alternatives] if parent else []
@@ -42,7 +44,7 @@ class Scope:
         parts = [part for known in facts for part in known.parts() if part.formula not in self.known]
         if not parts:
             return self
-        child = Scope(self.effort, self.quickly, self)
+        child = Scope(self.effort, self.search, self)
         child._record(parts)
         return child
 
@@ -54,7 +56,7 @@ class Scope:
 
     def ranging(self, low: Term, high: Term) -> Scope:
         if ("range", low, high) not in self._children:
-            child = self._children["range", low, high] = Scope(self.effort, self.quickly, self)
+            child = self._children["range", low, high] = Scope(self.effort, self.search, self)
             child.indices += 1
             index = variable(f"i'{child.indices}'i", "int")
             child._record([Known.assumed(compare(index, ">=", low)), Known.assumed(compare(high, ">=", index))])
@@ -63,14 +65,14 @@ class Scope:
 
     def defining(self, atom: Term, equation: Known) -> Scope:
         """With the equation as the atom's normal form."""
-        child = Scope(self.effort, self.quickly, self)
+        child = Scope(self.effort, self.search, self)
         if value := solved(atom, equation):
             child.normal.values[atom] = value
             child.normal.forget()
         return child
 
     def without(self, alternative: Known) -> Scope:
-        child = Scope(self.effort, self.quickly, self)
+        child = Scope(self.effort, self.search, self)
         child.alternatives.remove(alternative)
         return child
 
@@ -118,6 +120,12 @@ class Scope:
             self.signs.append(square)
             self._fix_value(square)
 
+    def attempt(self, formula: Term, splits: int, share: float = 0.6) -> Proof | None:
+        """A proof, if one is found with this share of what is left to spend."""
+        with self.effort.share(share), suppress(Unproved, TooLarge):
+            return self.search(self, formula, splits)
+        return None
+
     def side(self, formula: Term) -> Proof | None:
         """A proof, if a short search finds one."""
         if formula in self.known:
@@ -127,9 +135,10 @@ class Scope:
         nesting = self.effort.nesting
         if formula not in self.shown and self.failed.get(formula, 2 * MAX_NESTING) > nesting:
             self.failed[formula] = 0  # While it is being tried, it is of no use to itself.
+            proof = None
             try:
-                with self.effort.aside():
-                    proof = self.quickly(self, formula)
+                with self.effort.aside(), suppress(Unproved, TooLarge):
+                    proof = self.search(self, formula, MOST_SPLITS)
             finally:
                 self.failed[formula] = nesting
             if proof:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,10 +14,11 @@ from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.kernel.statements import required_theorem
 from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.engine import Exhausted
+from proofs_checks.search.linking import linked
 from proofs_checks.search.prover import searching
-from proofs_checks.search.reduction import logic
-from proofs_checks.search.reduction.effort import Effort
-from proofs_checks.search.reduction.goals import Unproved, introduced, prove, quickly
+from proofs_checks.search.reduction import library, logic
+from proofs_checks.search.reduction.effort import Effort, Unproved
+from proofs_checks.search.reduction.goals import introduced, prove
 from proofs_checks.search.reduction.lemmas import Known, Shelf, conjuncts, lemma_of, limits
 from proofs_checks.search.reduction.scope import Scope
 from proofs_checks.search.steps import Proof, Step, assumed, certificate, once
@@ -57,6 +58,7 @@ class Script:
     def give_up(self, line: Line, reason: Exception, goal: Term | None = None) -> None:
         if isinstance(reason, Refusal) and self.progress.open:
             return  # What an open line assumes cannot be generalised.
+        goal = reason.args[0] if isinstance(reason, Exhausted) and reason.args else goal
         self.progress.open.setdefault(line, reason.formula if isinstance(reason, Unproved) else goal)
         if isinstance(reason, Refusal):
             self.progress.refusal = str(reason)
@@ -196,7 +198,7 @@ def follow(
     hypotheses, conclusion = required_theorem(claim, verdict, {})
     with searching():
         try:
-            scope = Scope(script.effort, quickly).assuming(*hypotheses)
+            scope = Scope(script.effort, prove).assuming(*hypotheses)
             scope, closers = script.block(scope, claim.steps)
             if verdict == "vacuous":
                 last = prove(scope, FALSE)()
@@ -215,3 +217,16 @@ def follow(
         if last.theorem.assumptions <= set(hypotheses):
             script.progress.certificate = certificate(claim, verdict, {}, last)
     return script.progress
+
+
+def certify(
+    claim: Claim, witness: Mapping[str, Term], verdict: str, steps: float, seconds: float
+) -> dict[str, Any] | None:
+    """A certificate that the claim is `refuted` or `undefined` at a point. What cannot be evaluated there is proved."""
+    scope = Scope(Effort(library.shelf(), steps, time.monotonic() + seconds), prove)
+    with searching():
+        try:
+            last = prove(scope, required_theorem(claim, verdict, witness)[1])()
+        except _GIVING_UP:
+            return None
+        return linked(certificate(claim, verdict, witness, last), library.stored_certificate)

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
-from proofs_checks.kernel.core import ONE, compare, minus
-from proofs_checks.kernel.polynomials import UNIT, Monomial, Polynomial, rank
+from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO, compare, minus, negative
+from proofs_checks.kernel.polynomials import UNIT, Monomial, Polynomial, polynomial, rank
 from proofs_checks.kernel.sorts import INT, is_integer
-from proofs_checks.search.reduction import polys
+from proofs_checks.search.reduction import logic, polys
 from proofs_checks.search.reduction.lemmas import Known
 from proofs_checks.search.steps import Step, once
-from symbolic.terms import Term, apply, at_index, bind, number
+from symbolic.terms import Term, apply, at_index, bind, number, substitute, subterms
 
 if TYPE_CHECKING:
     from proofs_checks.search.reduction.normal import Normaliser
@@ -85,5 +90,74 @@ def rewritten(normal: Normaliser, total: Term) -> Known | None:
     term = at_index(body, inner.index)
     products = by_index(inner.normal.of(term), inner.index)
     if products == [(ONE, term)]:
-        return None
+        return _sifted(inner, total, term)
     return added_up(inner, "=", [(number(-1), term), *products])
+
+
+def delta(i: Term, j: Term) -> Term:
+    """For integers, 1 if they are equal and otherwise 0. It is how the kernel gives an entry of the identity."""
+    return apply("max", ZERO, apply("add", ONE, negative(apply("abs", apply("add", i, apply("mul", MINUS_ONE, j))))))
+
+
+def _sifted(inner: Scope, total: Term, term: Term) -> Known | None:
+    """A sum with a delta among its factors has one term."""
+    index, outer = inner.index, inner.parent
+    assert index and outer
+    [monomial] = inner.normal.of(term)
+    for atom, _ in polys.factors(monomial):
+        distances = [it.args[0] for it in subterms(atom) if it.op == "abs"] if atom.op == "max" else []
+        for poly in map(polynomial, distances[:1]):
+            c = poly.get(frozenset([(index, 1)]), 0)
+            j = polys.term_of(polys.difference(polys.single(index), polys.scaled(c, poly)))
+            if (
+                abs(c) != 1
+                or index in j.variables
+                or not is_integer(j)
+                or inner.normal.of(delta(index, j)) != polys.single(atom)
+            ):
+                continue
+            rest = polys.term_of({polys.divided(monomial, frozenset([(atom, 1)])) or UNIT: 1})
+            one = outer.normal.lemma(
+                "sum-delta", f=function_of(bind(rest, index)), j=j, m=total.args[1], n=total.args[2]
+            )
+            if one:
+                same = added_up(inner, "=", [(ONE, term), (MINUS_ONE, apply("mul", delta(index, j), rest))])
+                formula = compare(total, "=", substitute(rest, {index: j}))
+                return Known(
+                    formula, once(partial(logic.from_rule, "combine", [same.proof, one.proof], formula, ONE, ONE))
+                )
+    return None
+
+
+def comparisons(inner: Scope, total: Term, others: Sequence[Term]) -> Iterator[tuple[str, dict[str, Term]]]:
+    """Lemmas that relate a sum to others over its range: by a shift of the index, and by Cauchy-Schwarz."""
+    index, normal = inner.index, inner.normal
+    assert index
+    bodies = {it.args[0]: normal.of(at_index(it.args[0], index)) for it in (total, *others)}
+    own = total.args[0]
+    for earlier, later in permutations(bodies, 2):
+        if own in (earlier, later) and normal.of(at_index(earlier, apply("add", index, ONE))) == bodies[later]:
+            yield "sum-shift", {"f": function_of(earlier)}
+    bodies[ONE] = polys.constant(1)
+    for first, second in combinations(bodies, 2):
+        for middle in (it for it in bodies if it not in (first, second) and own in (first, second, it)):
+            powers = [_powers(bodies[it]) for it in (first, second, middle)]
+            if all(powers[0][atom] + powers[1][atom] == 2 * powers[2][atom] for it in powers for atom in list(it)):
+                named = {"f": first, "g": second, "h": middle}
+                yield "sum-cauchy-schwarz", {name: function_of(body) for name, body in named.items()}
+
+
+def _powers(poly: Polynomial) -> defaultdict[Term, Fraction]:
+    """Of the atoms in a monomial, seen through roots, reciprocals and absolute values."""
+    powers: defaultdict[Term, Fraction] = defaultdict(Fraction)
+    pending = [(atom, Fraction(power)) for monomial in poly for atom, power in monomial]
+    for atom, power in pending:
+        exponent = (
+            atom.args[1].value if atom.op == "pow" and atom.args[1].op == "num" else 1 if atom.op == "abs" else None
+        )
+        inside = polynomial(atom.args[0]) if exponent else {}
+        if exponent and len(inside) == 1:
+            pending += [(it, power * exponent * times) for monomial in inside for it, times in monomial]
+        else:
+            powers[atom] += power
+    return powers

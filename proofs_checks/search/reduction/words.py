@@ -222,17 +222,6 @@ def _introduce(normal: Normaliser, letter: Term, written: Term) -> None:
                 learn(normal, equation)
 
 
-def inner_call(normal: Normaliser, call: Term) -> Known | None:
-    """The same call with its earlier arguments in normal form, which `congruence` reaches only through a function."""
-    path = [call.args[0]]
-    while path[-1].op == "call":
-        old, new = path[-1].args[1], normal.canonical(path[-1].args[1])
-        if old is not new:
-            return normalising.replaced(normal, call, path[-1], new)
-        path.append(path[-1].args[0])
-    return None
-
-
 def _positions(word: Word, wanted: Word) -> Iterator[Word]:
     """What remains of the cycle, after each place where the wanted letters stand."""
     last = len(word) - 1 if is_cyclic(word) else len(word) - len(wanted)
@@ -264,7 +253,7 @@ def rewritten(normal: Normaliser, atom: Term) -> Equation | None:
     for place, letter in enumerate(word):
         written, rest = base(letter), word[place + 1 :] + word[:place]
         if written.op in ("inverse", "sqrtm", "iterate", "call"):
-            same = inner_call(normal, written) if written.op == "call" else None
+            same = normal.with_normal_places(written) if written.op == "call" else None
             args = [normal.canonical(arg) for arg in written.args]
             if same is None:
                 _introduce(normal, Term(written.op, tuple(args)), written)
