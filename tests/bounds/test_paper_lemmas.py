@@ -34,7 +34,7 @@ WORKED = {
         8 * sympy.sqrt(2) / 5,
     ),
     "lemma_E3": (
-        {"theta": [[1, 1], [0, 1]], "theta2": [[1, 0], [0, 1]]},
+        {"theta": [[1, 1], [0, 1]], "theta2": [[1, 0], [0, 1]], "d": 2},
         sympy.sqrt(5 - 2 * sympy.sqrt(5)),
         sympy.sqrt(3) * GOLDEN,
     ),
@@ -57,6 +57,8 @@ SPECTRAL = {
 
 def value(expression, point):
     values = {name: sympy.ImmutableMatrix(x) if isinstance(x, list) else sympy.S(x) for name, x in point.items()}
+    # Arrays go first, since their symbols hold the sizes.
+    expression = expression.xreplace({x: values[x.name] for x in expression.atoms(sympy.MatrixSymbol)})
     expression = expression.xreplace({x: values[x.name] for x in expression.free_symbols}).doit()
     return float(expression.xreplace({it: SPECTRAL[it.name](*it.args) for it in expression.atoms(AppliedUndef)}))
 
