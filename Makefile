@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable
 
-.PHONY: audit test lint install
+.PHONY: audit test lint library install
 
 audit: .venv/installed
 	@$(BIN)/bounds audit
@@ -15,6 +15,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+library: .venv/installed
+	$(BIN)/python tools/prove_library.py
 
 install: .venv/installed
 
