@@ -13,8 +13,9 @@ from bounds.runner import Outcome, run_when_ready
 from proofs_checks.lines import Line, lemmas_of, lines_of, pruned
 from symbolic.claims import Claim, Statement, Variable
 from symbolic.errors import InputError
-from symbolic.terms import Term
+from symbolic.terms import Term, type_of
 from symbolic.text import Skipped, claim_to_text, to_text
+from symbolic.text.tables import WORDS, nested, rows_of
 
 if TYPE_CHECKING:
     from proofs_checks.decisions import Decision, LineDecision
@@ -101,11 +102,15 @@ def _skipped(claim: Skipped) -> Result:
     )
 
 
-def _entries(value: Term, sort: str) -> object:
+def _entries(value: Term, type_: Term) -> object:
+    if rows := rows_of(value):
+        while type_.value == "function":
+            type_ = type_.args[1]
+        return nested(rows, lambda cell: WORDS.get(cell) or _entries(cell, type_), dict)
     if value.op != "matrix":
         return to_text(value)
     texts, columns = [to_text(entry) for entry in value.args], value.value[1]
-    if sort in ("vector", "distribution"):
+    if type_.value in ("vector", "distribution"):
         return texts
     return [texts[start : start + columns] for start in range(0, len(texts), columns)]
 
@@ -147,7 +152,7 @@ def _evidence(decision: Decision, variables: Sequence[Variable], used: Mapping[s
     """The fields that claims and lines have in common."""
     witness = failure = None
     if found := decision.failure:
-        witness = {v.name: _entries(decision.witness[v.name], v.sort) for v in variables}
+        witness = {v.name: _entries(decision.witness[v.name], type_of(v.term)) for v in variables}
         failure = Failure(
             link=to_text(found.link),
             line=found.position.line,

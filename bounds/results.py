@@ -43,6 +43,7 @@ class Result:
 
     `reading` is the claim as it was understood, in the claim language. `coq` is set only where Coq was run.
     A value in `witness` is an exact constant as text, a list of them for a vector, or a list of rows.
+    For a function it is a dictionary of those, by argument.
     `rests_on` names the facts under a verdict, and `waits_on` the verdict of each used claim that is not proved.
     """
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from numeric.errors import NoValue
+from numeric.unrolling import closed
 from proofs_checks.decisions import REFUTER_STEPS_A_SECOND, Decision
 from proofs_checks.digits import confirmed_digits
 from proofs_checks.kernel import check
@@ -15,7 +16,7 @@ from proofs_checks.refute import Counterexample, Failure, Refuter
 from proofs_checks.refute.effort import Effort
 from proofs_checks.search import certify
 from symbolic.claims import Claim, Variable
-from symbolic.terms import Term, substitute, subterms
+from symbolic.terms import Term, subterms
 from symbolic.text import to_text
 
 _SHARE_AFTER_UNDEFINED = 0.06
@@ -42,7 +43,9 @@ def refuter_for(claim: Claim) -> Search | None:
         return Refuter(claim, certify)
     ops = {term.op for term in subterms(*claim.hypotheses, *claim.conclusions)}
     if any(map(is_abstract, claim.variables)) or ops & {"for", "E"}:
-        return None  # Functions, laws and unbounded quantifiers have no refuter.
+        from proofs_checks.refute.sequences import SequenceRefuter, is_within_reach
+
+        return SequenceRefuter(claim) if is_within_reach(claim) else None
     from proofs_checks.refute.matrices import MatrixRefuter
 
     return MatrixRefuter(claim)
@@ -60,7 +63,7 @@ def refutation(refuter: Search, found: Counterexample, seconds: float, deadline:
 def searched(refuter: Search | None) -> str:
     """What was tried, in words, by a refuter that found nothing."""
     if refuter is None:
-        return "no search for a counterexample (it has a function, a law, or a `for` over a type)"
+        return "no search for a counterexample (it has a law, a function of more than integers, or shows a `for` over a type)"
     tried = f"{refuter.effort.points:,} points for a counterexample"
     if refuter.uncertified is not None:
         point = ", ".join(f"{name} = {to_text(value)}" for name, value in refuter.uncertified.items())
@@ -74,12 +77,11 @@ def _with_sides(claim: Claim, found: Counterexample, deadline: float) -> Failure
     if found.verdict != "refuted" or failure.link.op != "chain" or len(failure.link.args) != 2:
         return failure
     point = {declared.term: found.witness[declared.name] for declared in claim.variables}
-    sides = [substitute(side, point) for side in failure.link.args]
     for digits in _DIGITS:
         if time.monotonic() > deadline:
             break
         try:
-            left, right = (confirmed_digits(side, digits) for side in sides)
+            left, right = (confirmed_digits(closed(side, point), digits) for side in failure.link.args)
         except NoValue:
             break
         if _without_zeros(left) != _without_zeros(right):

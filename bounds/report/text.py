@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bounds.results import ProofLine, Result
+from symbolic.text.tables import spelt
 
 _TRUSTED = "taken on trust"
 _ORDER = ("refuted", "undefined", "vacuous", "unknown", _TRUSTED, "proved")
@@ -103,6 +104,8 @@ def _proof_lines(result: Result) -> Iterator[Line]:
 
 
 def _written(value: object) -> str:
+    if isinstance(value, dict):
+        return spelt({argument: _written(part) for argument, part in value.items()})
     return f"[{', '.join(map(_written, value))}]" if isinstance(value, list) else str(value)
 
 

@@ -10,6 +10,7 @@ from itertools import chain, count
 from symbolic.claims import Claim, Variable
 from symbolic.errors import InputError
 from symbolic.terms import BINDERS, Term, subterms, type_of
+from symbolic.text import tables
 from symbolic.text.forms import called, range_of
 from symbolic.text.limits import MAX_DIGITS
 from symbolic.text.names import CLAIM_ID, NAME, mentions, spelt_out, written_name
@@ -158,6 +159,8 @@ class _Printer:
             case "call":
                 function, values = called(term)
                 return f"{self.text(function, _ATOM, indices)}({listed(values)})", _ATOM
+            case "lambda" if rows := tables.rows_of(term):
+                return tables.nested(rows, lambda cell: tables.WORDS.get(cell) or self.text(cell), tables.spelt), _ATOM
             case "lambda" | "E" | "integrable":
                 name = _index_name(term, indices)
                 body = self.text(args[0], _FOR, (name, *indices))

@@ -14,6 +14,7 @@ from symbolic.text.grammar import parse
 from symbolic.text.imports import Module
 from symbolic.text.scope import Declaration, Scope, UndeclaredName
 from symbolic.text.source import Source, file_text
+from symbolic.text.tables import is_table, read_rows, table
 from symbolic.text.tokens import Line, all_tokens, statement_lines
 
 
@@ -49,11 +50,12 @@ def read_file(path: str | os.PathLike[str]) -> Document:
 
 
 def read_constant(text: str, file: str = "<value>") -> Term:
-    """A number or a matrix without variables, such as `sqrt(log(2)/100)` or `[1, 1/2]`."""
+    """A number or a matrix without variables, such as `sqrt(log(2)/100)` or `[1, 1/2]`, or a table of them."""
     source = Source(text, file)
     scope = Scope(source, {})
     try:
-        return scope.term(parse(source, all_tokens(source), "formula"), scope.top)
+        tree = parse(source, all_tokens(source), "formula")
+        return table(read_rows(tree, scope, scope.top)) if is_table(tree) else scope.term(tree, scope.top)
     except UndeclaredName as error:
         if error.message.startswith("expected a function"):
             raise

@@ -1,0 +1,150 @@
+"""Short sequences go to the scalar and matrix refuters, one variable for each value. Long ones are tried by form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from numeric.errors import NoValue
+from proofs_checks.kernel import Refusal
+from proofs_checks.refute.effort import Effort, OutOfTime
+from proofs_checks.refute.matrices import MatrixRefuter
+from proofs_checks.refute.matrices.problem import Sizes
+from proofs_checks.refute.refuter import Counterexample, Refuter
+from proofs_checks.refute.sequences.instances import Instance
+from proofs_checks.refute.sequences.lengths import Lengths
+from proofs_checks.refute.sequences.profiles import Survey
+from proofs_checks.refute.sequences.witnesses import certified
+from proofs_checks.search import certify
+from symbolic.claims import Claim
+from symbolic.errors import InputError
+from symbolic.terms import Term, subterms
+from symbolic.text.tables import rows_of
+
+Task = Callable[[], None]
+
+_LONG = (4, 6, 9, 16, 25, 36, 49, 64, 100, 144, 196)  # Squares keep a step size of 1/sqrt(T) rational.
+_FIRST_LOOK = 15_000
+_STEPS_PER_INSTANCE = 8  # Of a sum or a range, for unrolling it.
+_STEPS_PER_WITNESS = 20_000
+_RATIONAL_FIRST = 700_000  # Steps. A recurrence among irrational values must be proved, and cannot be evaluated.
+_IRRATIONAL = ("sqrt", "pow", "exp", "log", "norm")
+
+
+class SequenceRefuter:
+    """A search that can be resumed. `admissible` says whether floats met the hypotheses at any point."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.effort = Effort()
+        self.found: Counterexample | None = None
+        self.uncertified: dict[str, Term] | None = None  # A point that seems to fail, but got no certificate.
+        self.admissible = False
+        self._random = np.random.default_rng(0)
+        self._instances: dict[tuple[int, ...], Instance | None] = {}
+        self._refuters: dict[Instance, Refuter | MatrixRefuter | None] = {}
+        self._seen: set[object] = set()
+        self._tasks = self._schedule()
+
+    def run(self, steps: float, deadline: float) -> Counterexample | None:
+        """Go on until so many steps are spent in all. An undefined point is kept while a false one is looked for."""
+        self.effort.deadline = deadline
+        with np.errstate(all="ignore"), suppress(OutOfTime):
+            while self.effort.steps < steps and not (self.found and self.found.verdict == "refuted"):
+                self.effort.spend(500)
+                if (task := next(self._tasks, None)) is None:
+                    break
+                task()
+        return self.found
+
+    def _schedule(self) -> Iterator[Task]:
+        """Yields tasks that have not begun, so that running out of time in one does not end the schedule."""
+        lengths = Lengths(self.claim)
+        short = list(lengths.short())
+        if not short:
+            return
+        yield from (partial(self._survey, each) for each in short[:6])
+        if not any(self._instances.values()) and not any(map(self._instance, short)):
+            return
+        kinds, spent = (self._short(short), self._long(lengths, short)), [0.0, 0.0]
+        while True:  # The two kinds get as many steps each.
+            kind, before = int(spent[1] < spent[0]), self.effort.steps
+            yield next(kinds[kind])
+            spent[kind] += self.effort.steps - before
+
+    def _short(self, short: list[Sizes]) -> Iterator[Task]:
+        for turn in count(1):
+            yield from (partial(self._delegate, each, _FIRST_LOOK * turn**2) for each in short[: 2 + 4 * turn])
+
+    def _long(self, lengths: Lengths, short: list[Sizes]) -> Iterator[Task]:
+        for turn in count():
+            start = short[self._random.integers(min(len(short), 1 + 3 * turn))]
+            for length in _LONG[: None if lengths.counts else 4]:
+                grown = lengths.long(start, length, self._random, is_usual=turn % 2 == 0)
+                yield partial(self._survey, grown or short[self._random.integers(len(short))])
+
+    def _instance(self, lengths: Sizes) -> Instance | None:
+        if (key := tuple(lengths.values())) not in self._instances:
+            self._instances[key] = None
+            self.effort.spend(2000)
+            with suppress(NoValue, RecursionError):
+                instance = self._instances[key] = Instance(self.claim, lengths)
+                self.effort.spend(_STEPS_PER_INSTANCE * instance.unrolled.instances + 300 * len(instance.variables))
+        return self._instances[key]
+
+    def _survey(self, lengths: Sizes) -> None:
+        if instance := self._instance(lengths):
+            survey = Survey(instance, self._random, self.effort)
+            self.admissible = self.admissible or (survey.admissible and instance.is_complete)
+            for verdict in ("refuted", "undefined"):
+                if any(self._settled(instance, verdict, *point) for point in survey.candidates(verdict)):
+                    return
+
+    def _delegate(self, lengths: Sizes, steps: float) -> None:
+        """Give the claim at these lengths so many more steps with the refuter of its kind."""
+        if not (instance := self._instance(lengths)):
+            return
+        if instance not in self._refuters:
+            self._refuters[instance] = _refuter_for(instance.as_claim())
+        if not (refuter := self._refuters[instance]):
+            return
+        before, points = refuter.effort.steps, refuter.effort.points
+        found = refuter.run(before + steps, self.effort.deadline)
+        self.effort.steps += refuter.effort.steps - before
+        self.effort.points += refuter.effort.points - points
+        if found:
+            self._settled(instance, found.verdict, {x.term: found.witness[x.name] for x in refuter.claim.variables})
+
+    def _settled(
+        self, instance: Instance, verdict: str, free: Mapping[Term, Term], tight: frozenset[Term] | None = None
+    ) -> bool:
+        """Whether these free values led to a better counterexample than was known."""
+        if self.found and verdict == "undefined":
+            return False
+        with suppress(NoValue, InputError, Refusal, OverflowError, RecursionError):
+            witness = instance.witness(free, tight)
+            cells = (cell for value in witness.values() for cell in rows_of(value).values())
+            if self.effort.steps < _RATIONAL_FIRST and any(cell.op in _IRRATIONAL for cell in subterms(*cells)):
+                return False
+            if (key := (verdict, *witness.values())) in self._seen:
+                return False
+            self._seen.add(key)
+            self.effort.spend(0)
+            self.effort.steps += _STEPS_PER_WITNESS
+            if found := certified(self.claim, verdict, witness, self.effort):
+                self.found = found
+                return True
+            if verdict == "refuted" and instance.is_complete:
+                self.uncertified = self.uncertified or witness
+        return False
+
+
+def _refuter_for(claim: Claim | None) -> Refuter | MatrixRefuter | None:
+    if claim is None or not claim.variables:
+        return None
+    has_conditions = any(term.op == "implies" for term in subterms(*claim.hypotheses, *claim.conclusions))
+    return Refuter(claim, certify) if claim.is_scalar and not has_conditions else MatrixRefuter(claim)
