@@ -169,6 +169,8 @@ def congruence(premises: Premises, left: Term, right: Term) -> Theorem:
     require(left.op not in BINDERS or left.args[0] is right.args[0], "the sums have different bodies")
     for premise, (a, b) in zip(premises, differing, strict=True):
         _states(premise, compare(a, "=", b))
+    if left.op == "call" and sort_of(left) is BOOL:
+        return _from(premises, apply("implies", left, right))
     require(is_number(left) or is_matrix(left), "only numbers and matrices can be equal")
     return _from(premises, compare(left, "=", right))
 

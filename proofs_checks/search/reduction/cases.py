@@ -97,7 +97,7 @@ def by_conditions(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | 
             if_true = known and met.knowing(known).attempt(formula, splits - 1)
             if_false = if_true and scope.assuming(logic.opposite(*unmet)).attempt(formula, splits - 1, 0.9)
             if if_true and if_false:
-                yield once(partial(_by_cases, *unmet, if_true, if_false))
+                yield once(partial(_by_cases, unmet[0], if_true, if_false))
 
 
 def _by_cases(formula: Term, if_true: Proof, if_false: Proof) -> Step:

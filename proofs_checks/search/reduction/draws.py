@@ -45,7 +45,8 @@ def _by_place(term: Term, w: Term) -> dict[Term, Polynomial] | None:
     return groups
 
 
-def average(scope: Scope, term: Term, w: Term) -> Average | None:
+def average(scope: Scope, term: Term, w: Term, home: Scope) -> Average | None:
+    """`home` is the scope without the cases, where the expectation of one draw is worked out once."""
     groups = _by_place(term, w)
     if groups is None or len(groups) > MOST_PLACES:
         return None
@@ -54,17 +55,17 @@ def average(scope: Scope, term: Term, w: Term) -> Average | None:
         if compare(i, "!=", j) not in scope.known and compare(j, "!=", i) not in scope.known:
             gap = polys.value_of(polys.difference(polynomial(i), polynomial(j)))
             if gap is None:
-                return _by_cases(scope, term, w, i, j)
-    return _independent(scope, term, w, groups)
+                return _by_cases(scope, term, w, i, j, home)
+    return _independent(scope, term, w, groups, home)
 
 
-def _by_cases(scope: Scope, term: Term, w: Term, i: Term, j: Term) -> Average | None:
+def _by_cases(scope: Scope, term: Term, w: Term, i: Term, j: Term, home: Scope) -> Average | None:
     """The value is that where the two draws are the same times their delta, plus the other times the rest."""
     condition, total = compare(i, "=", j), expectations.expectation_of(term, w)
     same, apart = scope.assuming(condition), scope.assuming(compare(i, "!=", j))
     merged = normalising.replaced(same.normal, term, apply("draw", w, j), i, Known.assumed(condition))
-    together = average(same, _swapped(term, apply("draw", w, j), apply("draw", w, i)), w)
-    cases = [together and expectations.transferred(same, together, term, w, merged), average(apart, term, w)]
+    together = average(same, _swapped(term, apply("draw", w, j), apply("draw", w, i)), w, home)
+    cases = [together and expectations.transferred(same, together, term, w, merged), average(apart, term, w, home)]
     deltas = [same.normal.lemma("delta-same", m=i, n=j), apart.normal.lemma("delta-apart", m=i, n=j)]
     if cases[0] is None or cases[1] is None:
         return None
@@ -92,11 +93,11 @@ def _as(given: Term, wanted: Term) -> Step:
     return Step("cases", [assumed(given), *(restated(wanted, assumed(case)) for case in given.args)])
 
 
-def _independent(scope: Scope, term: Term, w: Term, groups: dict[Term, Polynomial]) -> Average | None:
+def _independent(scope: Scope, term: Term, w: Term, groups: dict[Term, Polynomial], home: Scope) -> Average | None:
     law = w.args[0]
     u = expectations.outcome(law.args[0], term)
     bodies = [_swapped(polys.term_of(poly), apply("draw", w, i), u) for i, poly in groups.items()]
-    parts = [expectations.average(scope, expectations.expectation_of(body, u)) for body in bodies]
+    parts = [expectations.average(home, expectations.expectation_of(body, u)) for body in bodies]
     conditions = [limit for i in groups for limit in (compare(i, ">=", ONE), compare(law.args[1], ">=", i))]
     sides = [scope.side(it) for it in (*conditions, *(compare(i, "!=", j) for i, j in combinations(groups, 2)))]
     found = [part for part in parts if part]

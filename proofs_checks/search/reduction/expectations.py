@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofs_checks.kernel.core import ONE, ZERO, compare
+from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO, compare
 from proofs_checks.kernel.polynomials import Polynomial, polynomial
 from proofs_checks.kernel.sorts import SIGNS, is_integer, is_matrix, outcome_type, sort_of
 from proofs_checks.search.reduction import draws, magnitudes, polys, sums, words
@@ -88,6 +88,8 @@ def transferred(scope: Scope, found: Average, term: Term, w: Term, equal: Known)
 
 def average(scope: Scope, total: Term) -> Average | None:
     """None if the expectation is not known to exist."""
+    if scope.index and scope.parent and scope.index not in total.variables:
+        return average(scope.parent, total)
     known = scope.normal.averages
     if total not in known:
         known[total] = None
@@ -133,7 +135,7 @@ def _of_term(scope: Scope, term: Term, w: Term) -> Average | None:
 
 def _without_lengths(scope: Scope, term: Term, w: Term) -> tuple[Polynomial, list[tuple[Polynomial, Known]]]:
     """Its normal form with each squared length that depends on w as an inner product, and the equations for that."""
-    poly, parts = scope.normal.of(term), []
+    poly = scope.normal.of(term)
     for monomial, c in list(poly.items()):
         for atom, power in polys.factors(monomial):
             is_length = atom.op == "fro" and power > 1 and w in atom.variables
@@ -142,7 +144,7 @@ def _without_lengths(scope: Scope, term: Term, w: Term) -> tuple[Polynomial, lis
                 poly = polys.total([poly, polys.times(weight, scope.poly(known))])
                 rest, more = _without_lengths(scope, polys.term_of(poly), w)
                 return rest, [(weight, known), *more]
-    return poly, parts
+    return poly, []
 
 
 def _of_monomial(scope: Scope, term: Term, w: Term) -> Average | None:
@@ -156,7 +158,7 @@ def _of_monomial(scope: Scope, term: Term, w: Term) -> Average | None:
     if law.op == "uniform" and [atom for atom, _ in factors] == [apply("drawn", w)]:
         ways.append(partial(_moment, scope, term, w, factors[0][1]))
     ways += [partial(_of_sum, scope, term, w, atom) for atom, _ in factors if atom.op == "sum"][:1]
-    ways += [partial(draws.average, scope, term, w)] * (law.op == "draws")
+    ways += [partial(draws.average, scope, term, w, scope)] * (law.op == "draws")
     if found := next(filter(None, (way() for way in ways)), None):
         return found
     exists = apply("integrable", *total.args)
@@ -175,9 +177,14 @@ def _moment(scope: Scope, term: Term, w: Term, power: int) -> Average | None:
     # b^(k + 1) - a^(k + 1) is b - a times the sum of the a^j b^(k - j).
     powers = (polys.product([polynomial(low)] * j + [polynomial(high)] * (power - j)) for j in range(power + 1))
     value = scope.normal.poly(polys.scaled(Fraction(1, power + 1), polys.total(powers)))
-    cancelled = scope.attempt(compare(polys.term_of(raw), "=", polys.term_of(value)), 0)
-    if cancelled is None:
+    divisor = apply("mul", apply("add", number(power), ONE), apply("add", high, apply("mul", MINUS_ONE, low)))
+    with scope.effort.afresh():
+        reciprocal = scope.normal.lemma("reciprocal", a=divisor)
+    if reciprocal is None:
         return None
+    cancelled = scope.normal.derived(
+        compare(polys.term_of(raw), "=", polys.term_of(value)), [(value, reciprocal)]
+    ).proof
     equation = compare(total, "=", polys.term_of(value))
     proof = once(lambda: Step("combine", [whole.parts()[-1].proof(), cancelled()], equation, ONE, ONE))
     found = stated(total, value, whole, Known(equation, proof))
@@ -220,9 +227,13 @@ def _bounded(scope: Scope, term: Term, w: Term) -> Proof | None:
     limit, within = found
     if is_array:
         size = scope.normal.lemma("abs-at-least", a=apply("fro", term))
-        within = size and scope.normal.derived(compare(limit, ">=", apply("fro", term)), [(_1, within), (_1, size)])
+        if size is None:
+            return None
+        within = scope.normal.derived(
+            compare(limit, ">=", apply("fro", term)), [(polys.constant(1), within), (polys.constant(1), size)]
+        )
     name, named = ("expectation-of-matrix", "Z") if is_array else ("expectation-bounded", "f")
-    known = within and by_axiom(scope, name, {named: function_of(term, w), "c": limit}, [within], w)
+    known = by_axiom(scope, name, {named: function_of(term, w), "c": limit}, [within], w)
     exists = apply("integrable", bind(term, w), w.args[0])
     return known and next(part.proof for part in known.parts() if part.formula is exists)
 
@@ -258,6 +269,3 @@ def known_on_average(scope: Scope, total: Term) -> Iterator[Known]:
                     yield from filter(
                         None, [averaged(scope, scope.normal.derived(weak, [(polys.constant(sign), part)]), w)]
                     )
-
-
-_1 = polys.constant(1)

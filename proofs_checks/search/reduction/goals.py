@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
-from proofs_checks.kernel.core import FALSE, negative
+from proofs_checks.kernel.core import FALSE, compare, negative
 from proofs_checks.kernel.sorts import SIGNS, sort_of
 from proofs_checks.search.engine import Exhausted
 from proofs_checks.search.reduction import abstraction, expectations, logic, polys, rescaling
@@ -89,6 +90,9 @@ def _attempts(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | None
             yield from one_of(scope, formula, splits)
         elif formula.op == "=":
             yield from _equation(scope, formula, splits)
+        elif formula.op == "call":
+            yield _predicate(scope, formula)
+            yield from by_induction(scope, formula, splits)
         yield from by_alternatives(scope, formula, splits)
 
 
@@ -99,6 +103,18 @@ def _from_universal(scope: Scope, formula: Term) -> Proof | None:
                 known = None if trigger.unset else lemma.at(scope, trigger.values)
                 if part := known and next((it for it in known.parts() if it.formula is formula), None):
                     return part.proof
+    return None
+
+
+def _predicate(scope: Scope, formula: Term) -> Proof | None:
+    """From the same predicate at an argument with the same normal form."""
+    predicate, argument = formula.args
+    for known in list(scope.known.values()):
+        other = known.formula.args[1] if known.formula.op == "call" and known.formula.args[0] is predicate else None
+        is_alike = other is not None and sort_of(other).value != "outcome"
+        if other and is_alike and (equal := evident(scope, compare(other, "=", argument))):
+            same = partial(logic.from_rule, "congruence", [equal], known.formula, formula)
+            return once(partial(logic.from_rule, "detach", [same, known.proof]))
     return None
 
 

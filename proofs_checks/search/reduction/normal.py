@@ -19,6 +19,7 @@ from proofs_checks.kernel.sorts import REAL, is_matrix, is_number, sort_of
 from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.reduction import expectations, polys, sums, words
 from proofs_checks.search.reduction.lemmas import Known
+from proofs_checks.search.signs import closed_sign
 from proofs_checks.search.steps import Step, congruent, once
 from symbolic.terms import Term, apply, bind, instantiate, number, rewrite, variable
 
@@ -62,7 +63,7 @@ class Normaliser:
         self.terms: dict[Term, Polynomial] = {**parent.terms} if parent and is_final else {}
         found = parent.averages.items() if parent else ()
         self.averages: dict[Term, expectations.Average | None] = {total: it for total, it in found if it}
-        self.was_hindered = False  # By a side condition that a later scope may be able to show.
+        self.was_hindered: bool = False  # By a side condition that a later scope may be able to show.
         self.depth = 0
 
     def of(self, term: Term) -> Polynomial:
@@ -224,8 +225,7 @@ def _multiple(normal: Normaliser, atom: Term) -> Known | None:
     if inner is ONE:
         known = normal.lemma("abs-same" if c >= 0 else "abs-opposite", a=arg)
         return known
-    other = "B" if name == "A" else "b"
-    values = {name: inner, other: arg, "c": number(c), "size": number(abs(c))}
+    values = {name: inner, "B" if name == "A" else "b": arg, "c": number(c), "size": number(max(c, -c))}
     return normal.lemma(f"{atom.op}-rescaled", **values)
 
 
@@ -309,14 +309,17 @@ def evaluated(formula: Term) -> Step | None:
 
 def _exactly(atom: Term) -> Known | None:
     """The value of an atom without variables, if it is an entry of an explicit matrix or is rational."""
-    if atom.variables or polys.is_scalar(atom):
+    if atom.variables or atom.op in ("exp", "log"):
         return None
     try:
         value = Evaluation(_PRECISIONS[0], {}).value(atom)
     except Refusal:
         return None
-    step = evaluated(compare(atom, "=", number(value))) if isinstance(value, Fraction) else None
-    return step and Known(step.formula, lambda: step)
+    if not isinstance(value, Fraction):
+        return None
+    formula = compare(atom, "=", number(value))
+    step = closed_sign(formula) if polys.is_scalar(atom) else evaluated(formula)
+    return Known(formula, lambda: step) if step else None
 
 
 def _extreme(normal: Normaliser, atom: Term) -> Known | None:

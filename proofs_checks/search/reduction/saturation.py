@@ -148,8 +148,8 @@ class Saturation:
         inner = scope.ranging(low, high)
         alike = [it for it in self.pool["sum"] if it in self.present and it.args[1:] == (low, high)][-_MOST_SUMS:]
         for name, values in sums.comparisons(inner, total, alike):
-            if (found := scope.effort.shelf.by_name.get(name)) and is_integer(low) and is_integer(high):
-                self._use(found, found.values({**values, "m": low, "n": high}))
+            if (named := scope.effort.shelf.by_name.get(name)) and is_integer(low) and is_integer(high):
+                self._use(named, named.values({**values, "m": low, "n": high}))
         for lemma in (lemma for lemma in scope.universals if len(lemma.variables) == 1):
             assert inner.index
             known = lemma.variables[0].value.sort == "int" and lemma.at(inner, {lemma.variables[0]: inner.index})

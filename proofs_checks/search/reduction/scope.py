@@ -37,7 +37,7 @@ class Scope:
         self.index: Term | None = None  # Set if it adds to its parent only an index between `ends`.
         self.ends: tuple[Term, Term] = (FALSE, FALSE)
         self.indices: int = parent.indices if parent else 0
-        self.normal = Normaliser(self, parent and parent.normal)
+        self.normal: Normaliser = Normaliser(self, parent.normal if parent else None)
         self._children: dict[object, Scope] = {}
 
     def knowing(self, *facts: Known) -> Scope:

@@ -143,8 +143,8 @@ def learn(normal: Normaliser, equation: Known, may_complete: bool = True) -> Non
     rules.equations.append(equation)
     normal.memo = {atom: form for atom, form in normal.memo.items() if not _mentions(atom, form, leading)}
     normal.terms.clear()
-    for word, other in product(new, list(rules.by_word)) if may_complete else ():
-        for first, second in dict.fromkeys([(word, other), (other, word)]):
+    for word, rival in product(new, list(rules.by_word)) if may_complete else ():
+        for first, second in dict.fromkeys([(word, rival), (rival, word)]):
             _complete(normal, first, second)
     if len(new) == 1 and spelt(normal, flipped_matrix) and may_complete:  # The word is its own transpose.
         learn(normal, transposed, False)
