@@ -46,10 +46,12 @@ _SOURCES = {
 
 # Each public key, with the id of its claim.
 _LEMMAS = {
+    "alpha": "cube-curved",
     "K": "c2-model-lipschitz-repaired",
     "epsilon": "eq10-choice-repaired",
     "davis_kahan": "davis-kahan",
     "lemma_E3": "lemma-E.3",
+    "total_variation": "chain-drift",
 }
 
 __all__ = ["definitions", "lemmas", "symbols"]

@@ -18,6 +18,7 @@ each_lemma = pytest.mark.parametrize("key", paper.lemmas)
 GOLDEN = (1 + sympy.sqrt(5)) / 2
 EPSILON = sympy.sqrt(sympy.Rational(360, 100) * (4 * sympy.log(801) + sympy.log(8)))
 WORKED = {
+    "alpha": ({"A": [[1, 1], [1, 0]], "d": 2}, sympy.Rational(29, 180), sympy.Rational(1, 15)),
     "K": (
         {"x": [1, 1], "x_max": 2, "phi": [[1, 1], [0, 1]], "psi": [[0, 0], [0, 0]]},
         3,
@@ -38,8 +39,15 @@ WORKED = {
         sympy.sqrt(5 - 2 * sympy.sqrt(5)),
         sympy.sqrt(3) * GOLDEN,
     ),
+    "total_variation": (
+        {"T": 1, "a": "sqrt(2)", "p": [[1, 0]], "q": [["5/6", "1/6"]]},
+        sympy.Rational(1, 3),
+        sympy.sqrt(2),
+    ),
 }
 TYPESET = {
+    "alpha": r"[\langle v, A v \rangle^2] \ge \frac{4}{45 d^2} \lVert A \rVert_F^2",
+    "total_variation": r"\forall t \in \{1, \dots, T\} \colon\ \lVert q(t) - p(t) \rVert_1 \le t a",
     "K": r"K_{\mathrm{repaired}} \lVert \phi - \psi \rVert_F",
     "epsilon": r"\right) \le \delta",
     "davis_kahan": r"\frac{2^{3/2} \lVert P - Q \rVert_{\mathrm{op}}}{\lambda_1(Q) - \lambda_2(Q)}",
@@ -71,7 +79,7 @@ def test_the_mapping_cannot_be_changed():
 
 @each_lemma
 def test_it_is_proved_with_no_fact(key):
-    result = paper.lemmas[key].check(timeout=60)
+    result = paper.lemmas[key].check(timeout=15)
     assert (result.verdict, result.certificate["facts"]) == ("proved", [])
 
 
@@ -88,12 +96,57 @@ def test_it_has_fifty_digits(key):
         assert abs(sympy.Rational(str(found)) / sympy.N(exact, 70) - 1) < 1e-49
 
 
-@each_lemma
+@pytest.mark.parametrize("key", ["K", "epsilon", "davis_kahan", "lemma_E3"])
 def test_its_sympy_form_has_the_same_sides(key):
     point, left, right = WORKED[key]
     links = sympy.And.make_args(paper.lemmas[key].sympy)
     found = [[value(link.lts, point), value(link.gts, point)] for link in links]
     assert pytest.approx([float(left), float(right)], rel=1e-12, abs=0) in found
+
+
+def test_the_sympy_form_of_alpha_is_an_expectation_above_the_constant():
+    form, (point, _, right) = paper.lemmas["alpha"].sympy, WORKED["alpha"]
+    half = 1 / sympy.sqrt(paper.symbols["d"])
+    assert form.gts.name == "E"
+    assert str(form.gts.args[1]) == f"draws(uniform({-half}, {half}), d)"
+    assert value(form.lts, point) == pytest.approx(float(right))
+
+
+def test_the_sympy_form_of_total_variation_is_a_sum_at_every_time():
+    (at_time,) = paper.lemmas["total_variation"].sympy.arguments
+    link = at_time(2).atoms(sympy.LessThan) - at_time(2).args[0].atoms(sympy.LessThan)
+    (link,) = (it.subs({x: 2 for x in it.free_symbols if x.name == "m"}).doit() for it in link)
+    assert str(link) == "Abs(p(2, 1) - q(2, 1)) + Abs(p(2, 2) - q(2, 2)) <= 2*a"
+
+
+@quickly
+@given(st.integers(2, 3), seeds)
+def test_the_bandit_explores_with_the_curvature_alpha(d, seed):
+    rng, actions = np.random.default_rng(seed), []
+    theta, other = rng.standard_normal((2, d, d))
+
+    def pull(X):
+        actions.append(X.copy())
+        return np.zeros(len(X))
+
+    quadratic.explore_then_commit(pull, d, 20_001, 20_000, 1, rng, batched=True)
+    squares = (quadratic.predict(theta, actions[0]) - quadratic.predict(other, actions[0])) ** 2
+    (sides,) = paper.lemmas["alpha"].evaluate(A=theta @ theta.T - other @ other.T)
+    assert sides.left >= sides.right
+    assert abs(squares.mean() - float(sides.left)) <= 6 * squares.std() / np.sqrt(len(squares))
+
+
+@quickly
+@given(st.integers(2, 3), st.integers(1, 4), st.floats(0.01, 2), seeds)
+def test_a_shifted_chain_drifts_within_the_linear_bound(m, T, shift, seed):
+    start, toward, *rows = np.random.default_rng(seed).dirichlet(np.ones(m), m + 2)
+    chain = quadratic.MarkovChain(start, rows)
+    shifted = chain.shifted(shift, toward)
+    p, q = ([it.start @ np.linalg.matrix_power(it.transitions, t) for t in range(T)] for it in (chain, shifted))
+    links = paper.lemmas["total_variation"].evaluate(T=T, a=shift, p=p, q=q)
+    assert len(links) == T
+    for t, sides in enumerate(links, 1):  # The law of a token is a marginal of the law of the word.
+        assert float(sides.left) - 1e-12 <= chain.total_variation(shifted, t) <= float(sides.right)
 
 
 @quickly
