@@ -59,7 +59,8 @@ class Definition:
 
         The mapping is for names such as `lambda`, which cannot be keywords.
         """
-        from bounds.evaluation import point_for, value_at
+        from bounds.evaluation import value_at
+        from bounds.points import point_for
 
         if is_formula(self._definition.body):
             raise InputError(f"expected a `let` with a value, but `{self.name}` is a formula")
@@ -110,7 +111,8 @@ class Claim:
         self, values: Mapping[str, object] | None = None, /, *, digits: int = DEFAULT_DIGITS, **named: object
     ) -> tuple[Sides, ...]:
         """The sides of each link that it shows, correctly rounded. The point need not meet the hypotheses."""
-        from bounds.evaluation import link_values, point_for
+        from bounds.evaluation import link_values
+        from bounds.points import point_for
 
         rows = link_values(self._claim, point_for(self._claim, {**(values or {}), **named}), digits)
         return tuple(

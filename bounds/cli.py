@@ -140,7 +140,8 @@ def evaluate(
     digits: Annotated[int, typer.Option(metavar="N", help="Significant digits.")] = DEFAULT_DIGITS,
 ) -> None:
     """Evaluate a `let`, or a claim's sides and slack, at a point."""
-    from bounds.evaluation import link_values, point_for, unmet_conditions, value_at
+    from bounds.evaluation import link_values, unmet_conditions, value_at
+    from bounds.points import point_for
 
     subject = _find(read_file(file), name)
     if isinstance(subject, Definition) and is_formula(subject.body):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, reduce
 
 from numeric.errors import TooLarge
-from symbolic.terms import Term, apply, number, subterms
+from symbolic.terms import Term, apply, number
 from symbolic.text.sorts import Shape
 
 Polynomial = dict[tuple[int, ...], Term]  # A monomial lists its draws in order, each as often as its degree.
@@ -16,7 +16,7 @@ Grid = list[list[Polynomial]]  # A scalar is 1 by 1.
 _0, _1 = number(0), number(1)
 _MOST_PRODUCTS = 100_000
 _MOST_DEGREE = 40
-_TOTAL = ("num", "var", "let", "add", "mul", "neg", "matrix", "entry")
+_TOTAL = ("num", "var", "let", "add", "mul", "neg", "matrix", "entry")  # A factor of others may have no value.
 
 
 def total(terms: Iterable[Term]) -> Term:
@@ -50,6 +50,7 @@ class Expectation:
         self.written, self.draws, self.laws, self.shape = written, list(draws), list(draws.values()), shape
         self.products = 0
         self.grid = cache(self._grid)
+        self.is_total: Callable[[Term], bool] = cache(lambda it: it.op in _TOTAL and all(map(self.is_total, it.args)))
 
     def of(self, body: Term) -> Term:
         grid = self.grid(body)
@@ -64,7 +65,7 @@ class Expectation:
             moments = [moment(self.laws[draw], degree) for draw, degree in Counter(monomial).items()]
             if _0 not in moments:
                 summands.append(reduce(_times, moments, coefficient))
-            elif any(part.op not in _TOTAL for part in subterms(coefficient)):  # It may have no value.
+            elif not self.is_total(coefficient):
                 summands.append(apply("mul", _0, coefficient))
         return total(summands)
 

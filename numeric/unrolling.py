@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial, reduce
 
 from numeric.errors import TooLarge, Undefined
 from numeric.expectations import Expectation, total
 from numeric.matrices import MOST_ROWS, MatrixEvaluation
 from symbolic.claims import links
 from symbolic.terms import BINDERS, Term, apply, at_index, number, substitute, subterms, variable
-from symbolic.text import to_text
 from symbolic.text.forms import called
 from symbolic.text.sorts import Shape, shape_of
 from symbolic.text.tables import TRUTHS, Key, rows_of
@@ -32,7 +31,7 @@ class Unrolling:
 
     def __init__(self, point: Mapping[Term, Term], value_of: Callable[[Term, Key], Term]) -> None:
         self.point, self.value_of = point, value_of
-        self.instances = 0
+        self.instances = self.products = 0
         self.shape: Callable[[Term], Shape] = cache(lambda term: shape_of(term, [*map(self.shape, term.args)]))
         self._known: dict[tuple[Term, Bound], Term] = {}
         self._numbers = MatrixEvaluation({}, 256)
@@ -139,7 +138,9 @@ class Unrolling:
         draws = tuple(variable(f"draw#{self._draws + k}") for k in range(count or 1))
         self._draws += len(draws)
         body = self(body, (Term("matrix", draws, (count, 1)) if count else draws[0], *bound))
-        mean = Expectation(term, dict.fromkeys(draws, each), self.shape).of(body)
+        expectation = Expectation(term, dict.fromkeys(draws, each), self.shape)
+        mean = expectation.of(body)
+        self.products += expectation.products
         # This factor is 1 where the law exists, and has no value elsewhere.
         return apply("mul", apply("pow", apply("log", width), _0), mean) if width.variables else mean
 
@@ -172,7 +173,7 @@ def at_point(point: Mapping[Term, Term]) -> Unrolling:
 
     def listed(function: Term, key: Key) -> Term:
         if key not in tables[function]:
-            raise Undefined(function, f"none is given at {', '.join(to_text(number(place)) for place in key)}")
+            raise Undefined(reduce(partial(apply, "call"), map(number, key), function), "none is given")
         return tables[function][key]
 
     return Unrolling(point, listed)

@@ -63,7 +63,7 @@ def refutation(refuter: Search, found: Counterexample, seconds: float, deadline:
 def searched(refuter: Search | None) -> str:
     """What was tried, in words, by a refuter that found nothing."""
     if refuter is None:
-        return "no search for a counterexample (it has a law, a function of more than integers, or shows a `for` over a type)"
+        return "no search for a counterexample (it has a law, a function of a non-integer, or a `for` over a type)"
     tried = f"{refuter.effort.points:,} points for a counterexample"
     if refuter.uncertified is not None:
         point = ", ".join(f"{name} = {to_text(value)}" for name, value in refuter.uncertified.items())

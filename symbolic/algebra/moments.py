@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 
 import sympy
 
@@ -21,6 +21,7 @@ def _uniform(order: int, is_centred: bool) -> list[tuple[tuple[int, int], Fracti
     return [(powers, Fraction(int(c.p), int(c.q))) for powers, c in terms if c]
 
 
+@lru_cache(maxsize=256)
 def moment(law: Term, order: int) -> Term:
     """`E(x^order, x ~ law)` for `uniform(a, b)`, as a polynomial in its ends."""
     low, high = law.args

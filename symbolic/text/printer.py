@@ -159,8 +159,8 @@ class _Printer:
             case "call":
                 function, values = called(term)
                 return f"{self.text(function, _ATOM, indices)}({listed(values)})", _ATOM
-            case "lambda" if rows := tables.rows_of(term):
-                return tables.nested(rows, lambda cell: tables.WORDS.get(cell) or self.text(cell), tables.spelt), _ATOM
+            case "lambda" if given := tables.rows_of(term):
+                return tables.nested(given, lambda cell: tables.WORDS.get(cell) or self.text(cell), tables.spelt), _ATOM
             case "lambda" | "E" | "integrable":
                 name = _index_name(term, indices)
                 body = self.text(args[0], _FOR, (name, *indices))

@@ -18,7 +18,7 @@ from symbolic.text.sorts import is_whole
 
 Key = tuple[int, ...]
 _0, _1 = number(0), number(1)
-TRUTHS = {"true": relation(_1, ">", _0), "false": relation(_0, ">", _0)}
+TRUTHS = {"true": relation(_1, ">", _0), "false": relation(number(-1), ">", _0)}
 WORDS = {truth: word for word, truth in TRUTHS.items()}
 _MOST_ARGUMENTS = 8
 

@@ -106,11 +106,15 @@ class Instance:
                     yield self.unrolled(at_index(formula.args[0], number(place)))
 
     def _isolated(self, link: Term, symbol: str) -> list[tuple[Term, str, Term]]:
-        """Its sides that are variables, the latest in a sequence first, each with its relation to the other."""
+        """Its sides or summands that are variables, the latest in a sequence first, each related to the rest."""
         if link.op != "chain" or link.value != (symbol,):
             return []
-        left, right = link.args
-        sides = [side for side in ((left, symbol, right), (right, _MIRRORED[symbol], left)) if side[0].op == "var"]
+        (left, right), sides = link.args, list[tuple[Term, str, Term]]()
+        for side, sign, other in ((left, symbol, right), (right, _MIRRORED[symbol], left)):
+            sides += [(side, sign, other)] * (side.op == "var")
+            if side.op == "add" and len(side.args) == 2:
+                pairs = (side.args, side.args[::-1])
+                sides += [(x, sign, apply("add", other, apply("neg", rest))) for x, rest in pairs if x in self.keys]
         return sorted(sides, key=lambda side: self.keys.get(side[0], ()), reverse=True)
 
     def _solves(self, link: Term) -> bool:

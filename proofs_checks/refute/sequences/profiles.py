@@ -12,6 +12,7 @@ from numeric.stacks import Stack, Stacks, sort_holds
 from proofs_checks.refute.effort import Effort
 from proofs_checks.refute.sequences.instances import Instance
 from symbolic.terms import Term, number
+from symbolic.text.tables import Key
 
 _SCALES = (1, 1, 1, 1, 1, 1, 2, 2, 3, 10, 100, 1 / 2, 1 / 2, 1 / 4, 1 / 10, 1 / 100, 9 / 10, 99 / 100, 0, -1, -1)
 _POWERS = (1, 2, 3, 4, 6, 1 / 2, -1 / 2, -1, -1, -2, -3 / 2, -3)
@@ -29,7 +30,7 @@ class Survey:
         self.rows = min(400, max(30, _NUMBERS // max(1, sum(rows * columns for rows, columns in shapes.values()))))
         self.free: dict[Term, Stack] = {}
         self.tight: dict[Term, Stack] = {}
-        singles = ({(1,): x} for x in instance.variables if x not in instance.keys)
+        singles: list[dict[Key, Term]] = [{(1,): x} for x in instance.variables if x not in instance.keys]
         for entries in (*singles, *instance.entries.values()):
             members = list(entries.values())
             sizes = self._sizes(np.array(list(entries)), is_sequence=members[0] in instance.keys)
@@ -91,7 +92,7 @@ class Survey:
         random, sizes = self.random, sizes[:, :, None, None]
         if sort in ("real", "int"):
             return np.round(sizes) if sort == "int" else sizes
-        eye, count = np.eye(*shape), len(sizes)
+        eye, count = np.eye(shape[0], shape[1]), len(sizes)
         if sort == "orthogonal":
             return np.where(sizes < 0, -eye, eye)
         axis = np.arange(eye.size).reshape(shape)
@@ -110,7 +111,7 @@ class Survey:
             return x / x.sum(axis=along, keepdims=True)
         if sort == "psd":
             return np.abs(sizes) * (x @ x.mT)
-        return sizes * (np.where(np.tri(*shape, dtype=bool), x.mT, x) if sort == "symmetric" else x)
+        return sizes * (np.where(np.tri(len(eye)) > 0, x.mT, x) if sort == "symmetric" else x)
 
     def candidates(self, verdict: str) -> Iterator[tuple[dict[Term, Term], frozenset[Term]]]:
         """Exact free values at which the claim seems to fail, the plainest first, and which are on their limits."""

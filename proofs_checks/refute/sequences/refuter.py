@@ -25,13 +25,13 @@ from symbolic.errors import InputError
 from symbolic.terms import Term, subterms
 from symbolic.text.tables import rows_of
 
-Task = Callable[[], None]
+Task = Callable[[], object]
 
 _LONG = (4, 6, 9, 16, 25, 36, 49, 64, 100, 144, 196)  # Squares keep a step size of 1/sqrt(T) rational.
 _FIRST_LOOK = 15_000
-_STEPS_PER_INSTANCE = 8  # Of a sum or a range, for unrolling it.
 _STEPS_PER_WITNESS = 20_000
-_RATIONAL_FIRST = 700_000  # Steps. A recurrence among irrational values must be proved, and cannot be evaluated.
+# A hypothesis for all values of a type, or a recurrence among irrationals, needs the prover and often fails there.
+_BEFORE_DOUBTFUL = 500_000
 _IRRATIONAL = ("sqrt", "pow", "exp", "log", "norm")
 
 
@@ -48,6 +48,7 @@ class SequenceRefuter:
         self._instances: dict[tuple[int, ...], Instance | None] = {}
         self._refuters: dict[Instance, Refuter | MatrixRefuter | None] = {}
         self._seen: set[object] = set()
+        self._postponed: list[Task] = []  # The first doubtful point is likely the smallest.
         self._tasks = self._schedule()
 
     def run(self, steps: float, deadline: float) -> Counterexample | None:
@@ -72,6 +73,8 @@ class SequenceRefuter:
             return
         kinds, spent = (self._short(short), self._long(lengths, short)), [0.0, 0.0]
         while True:  # The two kinds get as many steps each.
+            while self._postponed and self.effort.steps >= _BEFORE_DOUBTFUL:
+                yield self._postponed.pop(0)
             kind, before = int(spent[1] < spent[0]), self.effort.steps
             yield next(kinds[kind])
             spent[kind] += self.effort.steps - before
@@ -83,7 +86,7 @@ class SequenceRefuter:
     def _long(self, lengths: Lengths, short: list[Sizes]) -> Iterator[Task]:
         for turn in count():
             start = short[self._random.integers(min(len(short), 1 + 3 * turn))]
-            for length in _LONG[: None if lengths.counts else 4]:
+            for length in _LONG[: None if lengths.counts else 2 + min(turn, 1)]:
                 grown = lengths.long(start, length, self._random, is_usual=turn % 2 == 0)
                 yield partial(self._survey, grown or short[self._random.integers(len(short))])
 
@@ -93,7 +96,8 @@ class SequenceRefuter:
             self.effort.spend(2000)
             with suppress(NoValue, RecursionError):
                 instance = self._instances[key] = Instance(self.claim, lengths)
-                self.effort.spend(_STEPS_PER_INSTANCE * instance.unrolled.instances + 300 * len(instance.variables))
+                unrolled = instance.unrolled  # The weights are about microseconds.
+                self.effort.spend(8 * unrolled.instances + 100 * unrolled.products + 300 * len(instance.variables))
         return self._instances[key]
 
     def _survey(self, lengths: Sizes) -> None:
@@ -128,7 +132,9 @@ class SequenceRefuter:
         with suppress(NoValue, InputError, Refusal, OverflowError, RecursionError):
             witness = instance.witness(free, tight)
             cells = (cell for value in witness.values() for cell in rows_of(value).values())
-            if self.effort.steps < _RATIONAL_FIRST and any(cell.op in _IRRATIONAL for cell in subterms(*cells)):
+            is_doubtful = not instance.is_complete or any(cell.op in _IRRATIONAL for cell in subterms(*cells))
+            if is_doubtful and self.effort.steps < _BEFORE_DOUBTFUL:
+                self._postponed = self._postponed or [partial(self._settled, instance, verdict, free, tight)]
                 return False
             if (key := (verdict, *witness.values())) in self._seen:
                 return False

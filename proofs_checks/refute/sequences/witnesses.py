@@ -40,7 +40,8 @@ from symbolic.text.tables import rows_of
 _PRECISIONS = (64, 256)
 _PROVER_STEPS = 400
 _STEPS_TO_PROVE = 150_000
-_LEAST_SECONDS = 1.5  # So that a point found just in time is not lost.
+_LEAST_SECONDS = 0.5  # So that a point found just in time is not lost.
+_SECONDS_FOR_MOMENTS = 6.0  # The first look is too short to derive them, and a failed try would be the smallest point.
 _ANY = variable("argument'", "int")
 
 
@@ -59,7 +60,8 @@ def certified(claim: Claim, verdict: str, values: Mapping[str, Term], effort: Ef
                 if "is false" in str(refusal) or "work" in str(refusal):
                     return None
                 shown.append(None)
-    seconds = min(4 * _LEAST_SECONDS, max(_LEAST_SECONDS, effort.deadline - time.monotonic()))
+    has_moments = any(term.op == "E" for term in subterms(theorem))
+    seconds = max(_SECONDS_FOR_MOMENTS if has_moments else _LEAST_SECONDS, effort.deadline - time.monotonic())
     effort.steps += _STEPS_TO_PROVE * (None in shown)
     if any(map(rows_of, witness.values())):
         last = _completed(theorem, shown, seconds)
