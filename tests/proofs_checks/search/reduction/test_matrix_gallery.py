@@ -1,0 +1,63 @@
+"""Short claims that show what each part of the reduction is for, each beside a false one that is nearly the same."""
+
+import pytest
+
+from symbolic.text import read
+
+STEPS = 600
+STEPS_WHEN_FALSE = 40
+DECLARATIONS = """
+var d, n : int >= 1
+var A, B : matrix[d, d]
+var S, T : symmetric[d]
+var P : psd[d]
+var Q : orthogonal[d]
+var x, y : vector[d]
+var p : distribution[d]
+var c : real > 0
+var a(t in 0..n) : real
+"""
+
+# A true claim with its statements separated by semicolons, and a replacement that makes it false.
+# Any proof passes, also one by another part.
+GALLERY = {
+    "normal-bilinear": ("show norm(x + y)^2 + norm(x - y)^2 = 2*norm(x)^2 + 2*norm(y)^2", "x - y", "x + y"),
+    "normal-cyclic": ("show trace(A*B*S) = trace(S*A*B)", "S*A*B", "S*B*A"),
+    "normal-transpose": ("show inner(x, S*y) = inner(S*x, y)", "S", "A"),
+    "words-orthogonal": ("show norm(Q*x) = norm(x)", "Q", "S"),
+    "words-hypothesis": ("assume S*S = S; show inner(S*x, x - S*x) = 0", "S", "A"),
+    "words-inverse": ("assume det(A) != 0 and A*x = y; show x = inverse(A)*y", "inverse(A)", "inverse(transpose(A))"),
+    "words-root": ("show norm(sqrtm(P)*x)^2 = inner(x, P*x)", "^2", ""),
+    "saturation-chain": ("show norm(A*B*x) <= op(A)*fro(B)*norm(x)", "op(A)", "op(B)"),
+    "saturation-spectrum": ("show eig(S + T, 1) <= eig(S, 1) + op(T)", "op(T)", "eig(T, d)"),
+    "products-bounds": ("assume norm(x) <= c and op(A) <= 2; show inner(x, A*x) <= 2*c^2", "2*c^2", "2*c"),
+    "proposals-regrouped": ("show fro(A*S - B*S) <= fro(A - B)*op(S)", "fro(A - B)", "op(A - B)"),
+    "rescaling-root": ("show l1(x) <= sqrt(d)*norm(x)", "sqrt(d)", "2"),
+    "abstraction-logarithm": ("show log(1 + inner(x, P*x)) <= op(P)*norm(x)^2", "^2", "/2"),
+    "goals-absolute": ("show abs(norm(x) - norm(y)) <= norm(x - y)", "norm(x - y)", "linf(x - y)"),
+    "goals-or": ("assume norm(x + y) >= 2*c; show norm(x) >= c or norm(y) >= c", " or ", " and "),
+    "goals-induction": ("assume for t in 1..n: a(t) <= a(t - 1) + c; show a(n) <= a(0) + n*c", "n*c", "c"),
+    "lemmas-hypothesis": ("assume for z : vector[d]: inner(z, A*z) >= 0; show inner(x, A*x) >= 0", "A*x", "A*y"),
+    "sums-termwise": ("assume for t in 1..n: a(t) <= c; show sum(a(t), t, 1, n) <= n*c", "t, 1, n", "t, 0, n"),
+    "sums-entries": ("show sum(c*p[t], t, 1, d) = c", "p[t]", "x[t]"),
+    "scripts-have": (
+        "have square: norm(x - c*y)^2 >= 0; show 2*c*inner(x, y) <= norm(x)^2 + c^2*norm(y)^2",
+        "2*c*",
+        "3*c*",
+    ),
+}
+each_claim = pytest.mark.parametrize(("text", "old", "new"), GALLERY.values(), ids=GALLERY)
+
+
+def claim_of(text):
+    return read(DECLARATIONS + "claim it\n  " + text.replace("; ", "\n  ")).claims[0]
+
+
+@each_claim
+def test_it_is_proved(text, old, new, is_proved):
+    assert is_proved(claim_of(text), STEPS)
+
+
+@each_claim
+def test_its_false_neighbour_is_not(text, old, new, is_proved):
+    assert not is_proved(claim_of(text.replace(old, new)), STEPS_WHEN_FALSE)
