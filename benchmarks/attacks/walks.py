@@ -28,6 +28,8 @@ SMOOTH = ("add", "mul", "pow", "pow", "exp", "log", "sin", "cos")
 OPS = (*SMOOTH, "add", "mul", "sum", "abs", "floor", "ceil", "min", "max", "factorial", "binomial")
 SCALAR_AXIOMS = [name for name, claim in axiom_claims().items() if claim.is_scalar]
 POINTS, MOVES = 16, 60  # In one walk.
+NOT_WALKED = ("independence",)  # The oracle has no laws. `test_expectations.py` enumerates finite ones.
+WALKED = tuple(rule for rule in RULES if rule not in NOT_WALKED)
 
 
 class Unsound(AssertionError):
@@ -322,7 +324,7 @@ class Walk:
             self.use("enclose", [], goal, number(self.choose([8, 12, 32])), *box)
 
 
-def walk(seed, walks, rules=tuple(RULES)):
+def walk(seed, walks, rules=WALKED):
     """For each rule, how many new theorems it gave (`accepted`), and how many were `confirmed` at some point."""
     tally = Counter()
     for place in range(walks):

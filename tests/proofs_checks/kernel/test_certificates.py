@@ -26,6 +26,7 @@ FIRST_TERM = "assume n >= 1; show sum(i, i, 1, n) = sum(i, i, 1 + 1, n) + 1"
 ALL_POSITIVE = "assume for t : real with t > 0: t >= x; show 1 >= x"
 ROTATION = "var A : matrix[n, n]; show trace(A*A) >= 0"
 CYCLIC = "var A, B : matrix[n, n]; show trace(A*B) = trace(B*A)"
+TWO_DRAWS = "show E(v[1]*v[2], v ~ uniform(0, 1)^2) = 1/4"
 # A claim, its verdict, and a claim like it that does not have that verdict, at that witness if there is one.
 CASES = [
     ("assume x > 0; show log(x) <= x - 1", "proved", "assume x >= 0; show log(x) <= x - 1"),
@@ -48,6 +49,7 @@ CASES = [
     (ALL_POSITIVE, "proved", ALL_POSITIVE.replace("t > 0", "t > 1")),
     (ROTATION, "refuted", ROTATION.replace("matrix[n, n]", "symmetric[n]")),
     (CYCLIC, "proved", CYCLIC.replace("trace(B*A)", "inner(B, A)")),
+    (TWO_DRAWS, "proved", TWO_DRAWS.replace("v[2]", "v[1]")),
 ]
 # A certificate for each case, with no needless step. The format is public, so these must go on passing.
 SAVED = Path(__file__).with_name("certificates.jsonl").read_text(encoding="utf-8").splitlines()

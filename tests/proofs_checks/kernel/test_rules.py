@@ -21,6 +21,12 @@ var f(s : real) : real
 var g(j : int) : int
 var h(j : int, l : int) : real
 var w in uniform(0, a)
+var Good(s : real) : bool
+var Bad(s : real) : bool
+var Feasible(X : matrix[n, n]) : bool
+var D, L : law
+var o in D
+var z(o in D) : real
 """
 
 
@@ -57,6 +63,14 @@ def function(*parts):
     return body
 
 
+def predicate(text):
+    return core(f"{text} and 0 > 0").args[0]
+
+
+def integrable(expectation):
+    return apply("integrable", *core(expectation).args)
+
+
 def slope(function, sign=">=", variable="t"):
     return apply(sign, differentiate(core(function), core(variable))[0])
 
@@ -73,6 +87,14 @@ CLIMB = ["k", "2^k > 0", "1", "n"]
 TERMWISE = "i >= 1; i <= n |- x*i^2 + y*i >= 0"
 F, G, H = core("f(x)").args[0], core("g(i)").args[0], core("h(i, k)").args[0].args[0]
 [W] = [x for x in core("w").variables if x.value.name == "w"]
+GOODS, FEASIBLES = [predicate(f"Good({x})") for x in "xy"], [predicate(f"Feasible({x})") for x in "AB"]
+OUTCOME = core("z(o)").args[1]
+D, L, SAMPLE, PAIR = (core(f"E(1, s ~ {law})").args[1] for law in ("D", "L", "D^n", "D^2"))
+Z, SQUARE = function(OUTCOME, "z(o)"), function(OUTCOME, "z(o)^2")
+EXIST = [[integrable("E(z(o), o ~ D)")], [integrable("E(z(o)^2, o ~ D)")]]
+APART, DRAWS = [*EXIST, "i >= 1", "n >= i", "k >= 1", "n >= k", "i != k"], [SAMPLE, Z, "i", SQUARE, "k"]
+JOINT = "E(z(S[i])*z(S[k])^2, S ~ D^n)"
+FACTORS = apply("and", integrable(JOINT), core(f"{JOINT} = E(z(o), o ~ D)*E(z(o)^2, o ~ D)"))
 
 # The rule, its premises, its terms, and what it gives.
 GOOD = [
@@ -135,6 +157,15 @@ GOOD = [
         ["sum(sum(h(k, i), k, 1, i), i, 1, n) > 0"],
         [H, function("m", "n", "sum(m^n*i*j, j, 1, n)")],
         "sum(sum(sum(k^l*i*j, j, 1, l), k, 1, l), l, 1, n) > 0",
+    ),
+    ("congruence", ["x = y"], GOODS, [implies(*GOODS)]),
+    ("congruence", ["A = B"], FEASIBLES, [implies(*FEASIBLES)]),
+    ("independence", APART, DRAWS, [FACTORS]),
+    (
+        "instance",
+        ["E(z(o), o ~ D) > 0"],
+        [D, core("E(1, s ~ uniform(0, a))").args[1], Z.args[0].args[0], function(W, "w^2")],
+        "E(s^2, s ~ uniform(0, a)) > 0",
     ),
 ]
 
@@ -290,6 +321,40 @@ BROKEN = [
     ("monotone", ["y > x", "0 >= 0"], ["a", "w", "x", "y"], "no derivative"),
     ("sum_empty", ["m > k"], ["sum(A, i, m, k)"], "wrong arguments"),
     ("sum_last", ["k >= m"], ["sum(A, i, m, k)"], "wrong arguments"),
+    ("congruence", [], GOODS, "number"),
+    ("congruence", ["x >= y"], GOODS, "does not state"),
+    ("congruence", [], [GOODS[0], predicate("Bad(x)")], "number"),
+    ("congruence", ["0 = 0"], [GOODS[0], predicate("Bad(x)")], "does not state"),
+    ("congruence", ["det(A) = det(B)"], FEASIBLES, "does not state"),
+    ("congruence", ["n = 2"], [SAMPLE, PAIR], "only numbers and matrices"),
+    ("congruence", [], ["E(z(o), o ~ D)", "E(z(o)^2, o ~ D)"], "expected"),
+    *(("independence", [*APART[:at], "0 = 0", *APART[at + 1 :]], DRAWS, "does not state") for at in range(len(APART))),
+    ("independence", APART[:-1], DRAWS, "number"),
+    ("independence", APART[2:], DRAWS, "does not state"),
+    ("independence", [*APART[:4], *APART[2:4], "i != k"], [*DRAWS[:4], "i"], "does not state"),  # One draw, twice.
+    ("independence", [*APART[:4], "x >= 1", "n >= x", "i != x"], [*DRAWS[:4], "x"], "not an integer"),
+    ("independence", APART, [PAIR, *DRAWS[1:]], "does not state"),
+    ("independence", APART, [apply("draws", L, core("n")), *DRAWS[1:]], "does not state"),
+    ("independence", APART, [D, *DRAWS[1:]], "expected `draws`"),
+    ("independence", APART, [SAMPLE, "z(o)", *DRAWS[2:]], "expected `lambda`"),
+    ("independence", APART, [SAMPLE, function("x", "x"), *DRAWS[2:]], "does not state"),
+    ("independence", APART[:4], DRAWS[:4], "number"),
+    ("independence", [], [SAMPLE], "wrong arguments"),
+    (
+        "independence",
+        [[integrable("E(z(o)*A, o ~ D)")], *APART[2:4]],
+        [SAMPLE, function(OUTCOME, "z(o)*A"), "i"],
+        "wrong arguments",
+    ),
+    ("instance", ["E(z(o), o ~ D) > 0"], [D, L, Z.args[0].args[0], SQUARE], "of its type"),  # It is on the old law.
+    ("instance", ["E(z(o), o ~ D) > 0"], [Z.args[0].args[0], function("x", "x")], "of its type"),
+    ("instance", ["E(z(o), o ~ D) > 0"], [D, "x"], "of its type"),
+    ("instance", ["z(o) > 0"], [D, L, OUTCOME, OUTCOME], "of its type"),
+    *(("instance", [f"{JOINT} > 0"], ["n", size], "wrong arguments") for size in ("0", "m + 1")),
+    ("generalise", ["E(x, o ~ D) = x"], [D], "wrong arguments"),
+    ("generalise", ["E(s, s ~ uniform(0, a)) > 0"], ["a"], "wrong arguments"),
+    ("monotone", ["b > a", "0 >= 0"], ["t", "E(t*z(o), o ~ D)", "a", "b"], "no derivative"),
+    ("enclose", [], ["E(1, o ~ D) > 0", "32"], "cannot be evaluated"),
 ]
 
 

@@ -4,9 +4,8 @@ import pytest
 
 from benchmarks.attacks import campaigns
 from benchmarks.attacks.claims import EDITS, TEMPLATES
-from benchmarks.attacks.walks import walk
+from benchmarks.attacks.walks import WALKED, walk
 from proofs_checks.kernel import check
-from proofs_checks.kernel.rules import RULES
 
 
 @pytest.fixture(scope="module")
@@ -16,9 +15,9 @@ def stock():
 
 def test_every_theorem_of_a_walk_holds_at_the_sample_points():
     tally = walk(0, 60)
-    assert [rule for rule in RULES if tally[rule, "accepted"] < 15] == []
+    assert [rule for rule in WALKED if tally[rule, "accepted"] < 15] == []
     # No point can meet the assumptions of a theorem from `absurd`, and none confirms a `for`.
-    assert [rule for rule in RULES if tally[rule, "confirmed"] < 10] == ["absurd", "generalise"]
+    assert [rule for rule in WALKED if tally[rule, "confirmed"] < 10] == ["absurd", "generalise"]
 
 
 def test_the_oracle_and_the_kernel_agree_on_honest_certificates(stock):
