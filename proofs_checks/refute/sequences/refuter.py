@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from itertools import count
 
 import numpy as np
@@ -50,6 +51,9 @@ class SequenceRefuter:
         self._seen: set[object] = set()
         self._postponed: list[Task] = []  # The first doubtful point is likely the smallest.
         self._tasks = self._schedule()
+        self._task: Task | None = None  # One that the clock cuts short is begun again.
+        if any(term.op == "E" for term in subterms(*claim.hypotheses, *claim.conclusions)):
+            import_module("symbolic.algebra.moments")  # Loading SymPy would use up the first look.
 
     def run(self, steps: float, deadline: float) -> Counterexample | None:
         """Go on until so many steps are spent in all. An undefined point is kept while a false one is looked for."""
@@ -57,9 +61,11 @@ class SequenceRefuter:
         with np.errstate(all="ignore"), suppress(OutOfTime):
             while self.effort.steps < steps and not (self.found and self.found.verdict == "refuted"):
                 self.effort.spend(500)
-                if (task := next(self._tasks, None)) is None:
+                self._task = self._task or next(self._tasks, None)
+                if self._task is None:
                     break
-                task()
+                self._task()
+                self._task = None
         return self.found
 
     def _schedule(self) -> Iterator[Task]:
@@ -138,9 +144,8 @@ class SequenceRefuter:
                 return False
             if (key := (verdict, *witness.values())) in self._seen:
                 return False
+            self.effort.spend(_STEPS_PER_WITNESS)
             self._seen.add(key)
-            self.effort.spend(0)
-            self.effort.steps += _STEPS_PER_WITNESS
             if found := certified(self.claim, verdict, witness, self.effort):
                 self.found = found
                 return True
