@@ -54,6 +54,8 @@ def selections(scope: Scope, goal: Term, found: Sequence[Known]) -> Iterator[lis
     latest = wanted.union(*[parts[known] for known in scope.signs if parts[known]][-3:])
     equations = [known for known in found if known.formula.op == "="]
     defined = given.union(*(parts[known] for known in equations if parts[known] & given))
+    own = wanted.union(*(parts[known] for known in equations if parts[known] & wanted))
+    beside = own.union(*(it for it in map(parts.__getitem__, found) if len(it - own) == 1 and len(it & own) >= 2))
     earlier: list[set[Known]] = []
     for reach, lemmas in (
         (wanted, 9),
@@ -62,6 +64,7 @@ def selections(scope: Scope, goal: Term, found: Sequence[Known]) -> Iterator[lis
         (near, 9),
         (given, 1),
         (given, 9),
+        (beside, 9),
         (defined, 4),
         (None, 9),
     ):
@@ -117,7 +120,7 @@ def _combinations(terms: Sequence[Term], atoms: Sequence[Term]) -> dict[Term, Po
     }
 
 
-def abstractly(scope: Scope, formula: Term, facts: Sequence[Known], steps: float) -> Proof | None:
+def abstractly(scope: Scope, formula: Term, facts: Sequence[Known], share: float) -> Proof | None:
     normal = scope.normal
     terms = [polys.term_of(normal.of(it.args[0])) for it in (formula, *(known.formula for known in facts))]
     atoms = list(dict.fromkeys(atom for term in terms for atom in polys.opaque_parts(term)))
@@ -133,8 +136,10 @@ def abstractly(scope: Scope, formula: Term, facts: Sequence[Known], steps: float
     ]
     signs = (formula.op, *(known.formula.op for known in facts))
     goal, *hypotheses = (apply(sign, polys.term_of(polynomial(t))) for sign, t in zip(signs, abstract, strict=True))
-    others = [known for known in scope.alternatives if polys.is_scalar(known.formula)]
-    step = _searched(scope, [*hypotheses, *(known.formula for known in others)], goal, steps)
+    others = [it for it in scope.alternatives if polys.is_scalar(it.formula) and not scope.side(it.formula.args[0])]
+    step = None
+    with scope.effort.share(share):
+        step = _searched(scope, [*hypotheses, *(known.formula for known in others)], goal, scope.effort.steps)
     if step is None:
         return None
     point, one = {names[atom]: value for atom, value in values.items()}, polys.constant(1)

@@ -54,7 +54,7 @@ def average(scope: Scope, term: Term, w: Term, home: Scope) -> Average | None:
     for i, j in combinations(places, 2):
         if compare(i, "!=", j) not in scope.known and compare(j, "!=", i) not in scope.known:
             gap = polys.value_of(polys.difference(polynomial(i), polynomial(j)))
-            if gap is None:
+            if gap is None and not (scope is home and scope.side(compare(i, "!=", j))):
                 return _by_cases(scope, term, w, i, j, home)
     return _independent(scope, term, w, groups, home)
 

@@ -43,12 +43,12 @@ class Effort:
             raise Exhausted
 
     @contextmanager
-    def aside(self) -> Iterator[None]:
-        self.nesting += 1
+    def aside(self, levels: int = 1) -> Iterator[None]:
+        self.nesting += levels
         try:
             yield
         finally:
-            self.nesting -= 1
+            self.nesting -= levels
 
     @contextmanager
     def afresh(self) -> Iterator[None]:

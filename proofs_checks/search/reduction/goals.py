@@ -23,7 +23,7 @@ from proofs_checks.search.steps import Proof, Step, antisymmetry, once
 from symbolic.terms import Term, apply, at_index, variable
 
 GENERATIONS = 6
-FEW_FACTS = 14
+FEW_FACTS = 18
 
 
 def introduced(scope: Scope, formula: Term, x: Term | None = None) -> tuple[Scope, Term, Callable[[Step], Step]]:
@@ -164,11 +164,11 @@ def _inequality(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | No
             yield products.proof(formula, most)
             if not nesting and generation < 4:
                 yield from rescaling.attempts(scope, products, formula, most // 2)
-        if generation in (0, 2) and not nesting:
-            for facts in abstraction.selections(scope, formula, saturation.general_facts()):
-                if set(facts) not in tried and len(facts) <= FEW_FACTS:
-                    tried.append(set(facts))
-                    yield abstraction.abstractly(scope, formula, facts, 30)
+        for facts in abstraction.selections(scope, formula, saturation.general_facts()) if not nesting else ():
+            # Most sets of facts are seen at once to be too weak, and one that is not is worth some time.
+            if set(facts) not in tried and len(facts) <= FEW_FACTS:
+                tried.append(set(facts))
+                yield abstraction.abstractly(scope, formula, facts, 0.25 if generation else 0.12)
         if generation == 1 and not nesting:
             if piece and piece.op != "abs":
                 yield by_pieces(scope, formula, piece, splits)
@@ -180,7 +180,4 @@ def _inequality(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | No
     yield from by_alternatives(scope, formula, splits)
     yield from by_conditions(scope, formula, splits)
     for facts in abstraction.selections(scope, formula, saturation.general_facts()):
-        proof = None
-        with effort.share(0.5):
-            proof = abstraction.abstractly(scope, formula, facts, effort.steps)
-        yield proof
+        yield abstraction.abstractly(scope, formula, facts, 0.5)

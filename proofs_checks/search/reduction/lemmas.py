@@ -84,6 +84,15 @@ class Lemma:
     def kinds(self) -> frozenset[str]:
         return frozenset(term.op for term in self.opaque_triggers)
 
+    @cached_property
+    def needs_equation(self) -> bool:
+        return any(map(is_matrix_equation, conjuncts(*self.premises)))
+
+    @cached_property
+    def entrywise_types(self) -> list[Term]:
+        """The conditions that say that a variable is a distribution or a stochastic matrix."""
+        return [it for it in self.conditions if it.op == "all" and it not in self.premises]
+
     def values(self, named: Mapping[str, Term]) -> dict[Term, Term]:
         """By variable, with the sizes that these values have."""
         trigger = Trigger(self.variables)

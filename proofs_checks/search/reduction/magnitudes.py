@@ -54,8 +54,14 @@ def _limit(scope: Scope, term: Term, w: Term) -> Term | None:
         return apply("abs", term)
     if term.op in ("sin", "cos"):
         return ONE
-    found = saturation.Saturation(scope, apply(">=", term))
+
+    size = apply("abs", term)
+    found = saturation.Saturation(scope, apply(">=", size))
     found.advance()
+    for poly in map(scope.poly, (*scope.signs, *found.facts)):
+        rest = polys.term_of(polys.total([poly, scope.normal.of(size)]))
+        if w not in rest.variables:
+            return rest
     ends: dict[bool, Term] = {}
     [(monomial, _), *others] = scope.normal.of(term).items()
     for poly in map(scope.poly, (*scope.signs, *found.facts) if not others else ()):

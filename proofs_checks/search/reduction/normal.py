@@ -11,7 +11,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofs_checks.kernel.core import ONE, compare
+from proofs_checks.kernel.core import ONE, compare, negative
 from proofs_checks.kernel.evaluation import Evaluation
 from proofs_checks.kernel.polynomials import Monomial, Polynomial, polynomial, times
 from proofs_checks.kernel.refusal import Refusal
@@ -188,7 +188,7 @@ class Normaliser:
         if args != list(atom.args):
             return solved(atom, self.with_arguments(atom, args))
         rules = {"sum": sums.rewritten, "entry": _entry, "fro": _length, "op": _operator, "eig": _shifted}
-        rules |= {"max": _extreme, "min": _extreme}
+        rules |= {"max": _extreme, "min": _extreme, "abs": _signed}
         known = _multiple(self, atom) if atom.op in _HOMOGENEOUS else None
         known = known or (rules[atom.op](self, atom) if atom.op in rules else None)
         return known and solved(atom, known)
@@ -320,6 +320,15 @@ def _exactly(atom: Term) -> Known | None:
     formula = compare(atom, "=", number(value))
     step = closed_sign(formula) if polys.is_scalar(atom) else evaluated(formula)
     return Known(formula, lambda: step) if step else None
+
+
+def _signed(normal: Normaliser, atom: Term) -> Known | None:
+    """The absolute value of a scalar whose sign the hypotheses give."""
+    [a] = atom.args
+    for name, formula in (("abs-same", apply(">=", a)), ("abs-opposite", apply(">=", negative(a)))):
+        if polys.is_scalar(a) and normal.scope.side(formula):
+            return normal.lemma(name, a=a)
+    return None
 
 
 def _extreme(normal: Normaliser, atom: Term) -> Known | None:

@@ -94,3 +94,29 @@ def regrouped(normal: Normaliser, atom: Term, measured: Sequence[Term]) -> Itera
             summands = [it if c == 1 else apply("scale", polys.term_of(polys.constant(c)), it) for c, it in used]
             yield apply(atom.op, reduce(lambda a, b: apply("plus", a, b), summands))
             return
+
+
+def factored(normal: Normaliser, matrix: Term) -> Term | None:
+    """A sum of words with their common scalar factor, and the letters that they all start or end with, taken out."""
+    spelling = words.spelt(normal, matrix)
+    if len(spelling) < 2:
+        return None
+    shortest = min(spelling, key=len)
+    left = max(
+        (shortest[:k] for k in range(len(shortest) + 1) if all(w[:k] == shortest[:k] for w in spelling)), key=len
+    )
+    ends = (shortest[k:] for k in range(len(left), len(shortest) + 1))
+    right = next(end for end in ends if all(word[len(word) - len(end) :] == end for word in spelling))
+    first = polys.ordered(spelling[shortest])[0]
+    ratios = {word: Fraction(poly.get(first[0], 0)) / first[1] for word, poly in spelling.items()}
+    is_scaled = first[0] and all(
+        polys.scaled(ratios[word], spelling[shortest]) == poly for word, poly in spelling.items()
+    )
+    if not left and not right and not is_scaled:
+        return None
+    factor = polys.term_of(spelling[shortest])
+    spelling = {word: polys.constant(ratio) for word, ratio in ratios.items()} if is_scaled else spelling
+    rows = sort_of(left[-1]).args[1] if left else sort_of(matrix).args[0]
+    inside = {word[len(left) : len(word) - len(right)]: poly for word, poly in spelling.items()}
+    product = _times(left, words.matrix_of(inside, apply("identity", rows)), right)
+    return apply("scale", factor, product) if is_scaled else product

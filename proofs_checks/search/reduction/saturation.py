@@ -47,6 +47,8 @@ class Saturation:
         given = [known.formula for known in scope.known.values() if known.formula.op in (*SIGNS, "or")]
         self.background = self._entered(given) if self.kinds is None else []
         self.frontier = self._entered([goal])
+        equations = [it.args[0].args[0] for it in given if is_matrix_equation(it)]
+        self.has_equations = any(it.op != "plus" or it.args[0].op != "transpose" for it in equations)
         self.has_entries = any(
             term.op == "entry" for term in subterms(goal, *(it.formula for it in scope.signs if it.formula.op != "="))
         )
@@ -117,6 +119,8 @@ class Saturation:
             yield from proposals.for_trace(normal, term, self.measured)
         elif term.op in proposals.NORMS and self.generation <= 2:
             yield from proposals.regrouped(normal, term, self.measured)
+            if product := proposals.factored(normal, term.args[0]):
+                yield apply(term.op, product)
         elif term.op == "E" and term in self.present and is_number(term):
             for known in expectations.known_on_average(self.scope, term):
                 self._keep(known.formula, known, is_followed=False)
@@ -169,6 +173,8 @@ class Saturation:
         for lemma, pattern in (*own, *self.scope.effort.shelf.by_op.get(term.op, ())):
             if self.kinds is not None and not lemma.is_hypothesis and not lemma.kinds <= self.kinds:
                 continue
+            if lemma.needs_equation and not self.has_equations:
+                continue
             if pattern.op == term.op and lemma.variables and not pattern.variables.isdisjoint(lemma.variables):
                 for trigger in Trigger(lemma.variables).matched(pattern, term):
                     for _, values in zip(range(_MOST_COMPLETIONS), self._completed(lemma, trigger), strict=False):
@@ -186,13 +192,22 @@ class Saturation:
                 found = [it for term in terms for it in trigger.matched(pattern, term) if len(it.unset) < len(unset)]
                 for extended in found:
                     yield from self._completed(lemma, extended)
-                if found:
+                if found or (
+                    pattern.op == "inner"
+                    and pattern.args[0] is pattern.args[1]
+                    and pattern.args[0].op == "plus"
+                    and lemma.needs_equation
+                ):
                     return
 
     def _is_worthwhile(self, lemma: Lemma, values: dict[Term, Term], term: Term) -> bool:
         """An instance may bring in only atoms that are simpler than the one that it was found for."""
         if lemma.is_hypothesis:
             return self.generation <= (3 if self.kinds is None else 1 + (self.scope.effort.nesting == 1))
+        if not any(x.value.sort == "function" for x in lemma.variables) and any(
+            instantiate(condition, values) not in self.scope.known for condition in lemma.entrywise_types[:1]
+        ):
+            return False  # Only what is declared a distribution is taken for one.
         for atom in (instantiate(pattern, values) for pattern in lemma.opaque_triggers):
             if atom in self.pool.get(atom.op, ()) or atom is term or not is_number(atom):
                 continue
@@ -207,7 +222,8 @@ class Saturation:
                 is_simpler = self.has_entries
             else:
                 is_usual = atom.op in ("inner", "fro", "op", "eig") or atom.op in self.pool
-                is_simpler = (slack > 0 and is_usual) or (is_free and (slack == 0 or term.op == "sv"))
+                is_part = atom.op == term.op and term.args[0].op == "scale" and term.args[0].args[1] is atom.args[0]
+                is_simpler = is_part or (slack > 0 and is_usual) or (is_free and (slack == 0 or term.op == "sv"))
             if not is_simpler and not self._is_present(atom):
                 return False
         return True
@@ -227,7 +243,10 @@ class Saturation:
         self.seen.add(key)
         if key not in scope.instances:
             scope.effort.spend(0.1)
-            known = lemma.at(scope, values)
+            # The sign of an argument of `sqrt` or `1/x` is mostly known already, and a long search for it mostly vain.
+            is_routine = not lemma.kinds and not lemma.is_hypothesis and not all(map(polys.is_scalar, values.values()))
+            with scope.effort.aside(2 * is_routine):
+                known = lemma.at(scope, values)
             if known is None:
                 return
             gist = {instantiate(formula, values) for formula in lemma.gist}
