@@ -15,7 +15,7 @@ from proofs_checks.kernel.core import ONE, compare, negative
 from proofs_checks.kernel.evaluation import Evaluation
 from proofs_checks.kernel.polynomials import Monomial, Polynomial, polynomial, times
 from proofs_checks.kernel.refusal import Refusal
-from proofs_checks.kernel.sorts import REAL, is_matrix, is_number, sort_of
+from proofs_checks.kernel.sorts import REAL, is_integer, is_matrix, is_number, sort_of
 from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.reduction import expectations, polys, sums, words
 from proofs_checks.search.reduction.lemmas import Known
@@ -325,6 +325,8 @@ def _exactly(atom: Term) -> Known | None:
 def _signed(normal: Normaliser, atom: Term) -> Known | None:
     """The absolute value of a scalar whose sign the hypotheses give."""
     [a] = atom.args
+    if is_integer(a) and len(a.variables) > 1:
+        return None  # The distance between two indices is part of a delta, which must keep its form.
     for name, formula in (("abs-same", apply(">=", a)), ("abs-opposite", apply(">=", negative(a)))):
         if polys.is_scalar(a) and normal.scope.side(formula):
             return normal.lemma(name, a=a)
