@@ -248,7 +248,7 @@ def as_points(points):
 
 @pytest.fixture(autouse=True)
 def searching():
-    with prover._searching():
+    with prover.searching():
         yield
 
 
