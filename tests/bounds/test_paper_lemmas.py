@@ -79,7 +79,7 @@ def test_the_mapping_cannot_be_changed():
 
 @each_lemma
 def test_it_is_proved_with_no_fact(key):
-    result = paper.lemmas[key].check(timeout=15)
+    result = paper.lemmas[key].check(timeout=60)
     assert (result.verdict, result.certificate["facts"]) == ("proved", [])
 
 

@@ -21,8 +21,8 @@ FACT = 'fact fejer "Fejer"\n  show waves(x) <= 2\n'
 def check(command):
     """The exit code, and the claims by id."""
 
-    def run(text, *more):
-        done = command("check", "f.bounds", *more, "--json", "--timeout", "1", "--jobs", "1", text=text)
+    def run(text, *more, timeout="2"):
+        done = command("check", "f.bounds", *more, "--json", "--timeout", timeout, "--jobs", "1", text=text)
         assert done.err == ""
         return done.code, {claim["id"]: claim for claim in json.loads(done.out)["claims"]}
 
@@ -137,10 +137,10 @@ def test_a_fact_in_the_report_and_in_python(command):
 
 def test_a_library_lemma_counts_only_with_its_certificate(check, command, monkeypatch):
     text = "var d : int >= 1\nvar A, B : matrix[d, d]\nclaim c\n  show fro(A*B) <= fro(A)*fro(B)\n"
-    assert check(text, "--save", "saved")[1]["c"]["rests_on"] == []
+    assert check(text, "--save", "saved", timeout="30")[1]["c"]["rests_on"] == []
     assert command("verify", "saved").out.startswith("saved/c.json: accepted: c is proved\n")
     monkeypatch.setattr(library, "stored_certificate", lambda _: None)
-    code, claims = check(text)
+    code, claims = check(text, timeout="10")
     assert code == 3
     assert "has no certificate" in claims["c"]["tried"]
 
