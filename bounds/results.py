@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Verdict = Literal["proved", "refuted", "undefined", "vacuous", "unknown"]
+Status = Literal["verified", "false", "proof broken", "incomplete"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +39,28 @@ class ProofLine:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Best:
+    """Exact constants at which a claim is proved and refuted. Each of `witnesses` refutes it at a value of its own."""
+
+    direction: str
+    holds: str | None = None
+    fails: str | None = None
+    witnesses: tuple[dict[str, Any], ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repair:
+    """One change that makes a claim proved. `where` names the `let` that it is in, and `reading` is the new claim."""
+
+    kind: str
+    old: str | None
+    new: str
+    where: str | None = None
+    reading: str
+    certificate: dict[str, Any] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """A claim's verdict and the evidence. It is true only if the claim is proved.
 
@@ -63,6 +86,11 @@ class Result:
     tried: str | None = None
     warning: str | None = None
     lines: tuple[ProofLine, ...] | None = None
+    best: dict[str, Best] | None = None
+    repairs: tuple[Repair, ...] | None = None
+    informal: str | None = None
+    needs: tuple[str, ...] | None = None
+    cached: bool | None = None
     coq: str | None = None
     certificate: dict[str, Any] | None = field(default=None, repr=False)
 
@@ -73,3 +101,30 @@ class Result:
         from bounds.report.text import answer
 
         return "\n".join(line.text for line in answer(self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cause:
+    """A place that keeps a theorem from being verified. `state` is the verdict or the status of what stands there."""
+
+    kind: Literal["show", "have", "use", "needs", "informal"]
+    name: str
+    file: str
+    line: int
+    state: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Theorem:
+    """What an audit makes of a statement together with its proof. `verdict` is that of the statement alone."""
+
+    id: str
+    title: str
+    file: str
+    line: int
+    status: Status
+    verdict: Verdict
+    rests_on: tuple[str, ...] = ()
+    depends_on: tuple[str, ...] = ()
+    causes: tuple[Cause, ...] = ()

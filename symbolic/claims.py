@@ -119,6 +119,14 @@ class Definition:
 
 
 @dataclass(frozen=True)
+class Sought:
+    """`find least C`. `term` is among the claim's variables, so a proof of the claim as it stands is one for all C."""
+
+    term: Term
+    direction: str
+
+
+@dataclass(frozen=True)
 class Claim:
     """`variables` are just those that the claim uses, each after any that its range or size mentions.
 
@@ -134,6 +142,7 @@ class Claim:
     steps: tuple[Statement | Use, ...] = ()
     is_fact: bool = False
     labels: tuple[tuple[str, str], ...] = ()  # Names, each with the LaTeX that it is printed as.
+    sought: Sought | None = None
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:
@@ -153,6 +162,17 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Informal:
+    """A statement in words, and the steps that it rests on. It is no `Claim`, so nothing can prove or use it."""
+
+    id: str
+    title: str
+    text: str
+    needs: tuple[Claim | Informal, ...]
+    position: Position
+
+
+@dataclass(frozen=True)
 class Document:
     """One file: its file-level definitions and its claims, in the order written."""
 
@@ -160,6 +180,7 @@ class Document:
     definitions: tuple[Definition, ...]
     claims: tuple[Claim, ...]
     templates: tuple[str, ...] = ()  # The file-level `let`s that have a meaning only where they are used.
+    informal: tuple[Informal, ...] = ()
 
 
 def links(formula: Term) -> list[Term]:

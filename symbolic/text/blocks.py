@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from lark import Token
 
-from symbolic.claims import Claim, Statement, Variable
-from symbolic.errors import LimitError
+from symbolic.claims import Claim, Informal, Sought, Statement, Variable
+from symbolic.errors import LimitError, did_you_mean
 from symbolic.terms import apply
 from symbolic.text.expressions import Place
 from symbolic.text.grammar import Node, Tree, descendants
@@ -16,7 +16,7 @@ from symbolic.text.labels import safe_label
 from symbolic.text.limits import MAX_NESTING
 from symbolic.text.names import spelt_out
 from symbolic.text.proofs import FALSE, Block, Proof, obtained_by
-from symbolic.text.scope import Declaration, Scope
+from symbolic.text.scope import Declaration, Scope, plain_variable
 from symbolic.text.source import Source
 
 
@@ -56,6 +56,8 @@ def _declarations(source: Source, statement: Tree) -> Iterator[Declaration]:
     if statement.data == "let":
         _, name, parameters, label, _, _ = statement.children
         yield Declaration(name, statement, source, parameters, _label(source, label))
+    elif statement.data == "find":
+        yield plain_variable(source, statement.children[2])
     elif statement.data == "var":
         for head in statement.children[1].children[0].children[::2]:
             name, _, parameters, _, label = head.children
@@ -76,7 +78,7 @@ def build_claim(
     source: Source,
     blocks: Sequence[Block],
     shared: Mapping[str, Declaration],
-    lemmas: Mapping[str, Claim],
+    lemmas: Mapping[str, Claim | Informal],
 ) -> Claim:
     """The heading, filled in. `lemmas` are the claims that its proof may use."""
     statements = [block.statement for block in blocks]
@@ -88,6 +90,8 @@ def build_claim(
         if not (declaration.is_let and declaration.parameters):
             scope.declared(declaration)
     for line in statements:
+        if line.data == "needs":
+            raise source.error(line.children[0], "expected `needs` only with `informal`; a proof says `use`")
         if heading.is_fact and (line.data in ("have", "use") or any(b.below for b in blocks if b.statement is line)):
             raise source.error(line.children[0], "expected no proof under a `fact`; make it a `claim`")
         if line.data in ("assume", "var") or (line.data == "let" and line not in of_goal and line not in of_proof):
@@ -100,8 +104,41 @@ def build_claim(
     formulas = [statement.formula for statement in (*assumptions, *goals)]
     variables = scope.variables(formulas)
     said = replace(heading, variables=variables, assumptions=tuple(assumptions), goals=tuple(goals))
-    said = replace(said, labels=scope.labels((*said.hypotheses, *formulas)))
+    said = replace(said, labels=scope.labels((*said.hypotheses, *formulas)), sought=_sought(scope, said, statements))
     return Proof(scope, said, lemmas).attached(blocks, of_proof)
+
+
+def _sought(scope: Scope, claim: Claim, statements: Sequence[Tree]) -> Sought | None:
+    found, source = None, scope.top.source
+    for keyword, direction, name in (line.children for line in statements if line.data == "find"):
+        if found or claim.is_fact:
+            raise source.error(keyword, "expected no `find` under a `fact`" if claim.is_fact else "expected one `find`")
+        if direction not in ("least", "greatest"):
+            raise source.error(direction, f"expected `least` or `greatest`, but found `{direction[:40]}`")
+        found = Sought(scope.named(name, scope.top), str(direction))
+        if not any(declared.term is found.term for declared in claim.variables):
+            raise source.error(name, f"expected `{name}` in the claim, but no `assume` or `show` reaches it")
+    return found
+
+
+def build_informal(
+    heading: Claim, source: Source, blocks: Sequence[Block], earlier: Mapping[str, Claim | Informal]
+) -> Informal:
+    texts, needs = [], dict[str, Claim | Informal]()
+    for line in (block.statement for block in blocks):
+        keyword, *rest = line.children
+        if heading.is_fact:
+            raise source.error(keyword, "expected a `claim` above an informal statement: a `fact` needs a `show`")
+        if line.data == "informal":
+            texts.append(rest[0][1:-1].strip())
+        elif line.data != "needs":
+            raise source.error(keyword, f"expected only `informal` and `needs` in this claim, but found `{keyword}`")
+        for name in rest[::2] if line.data == "needs" else ():
+            if name not in earlier:
+                message = f"expected an earlier claim or fact, but `{name}` is none{did_you_mean(name, earlier)}"
+                raise source.error(name, message)
+            needs[name] = earlier[name]
+    return Informal(heading.id, heading.title, " ".join(texts), tuple(needs.values()), heading.position)
 
 
 def _goals(scope: Scope, statements: Sequence[Tree], lets: Sequence[Tree]) -> list[Statement]:
@@ -129,7 +166,7 @@ def _with_let(scope: Scope, let: Tree, place: Place) -> Place:
 
 
 def _lets_about_obtained(
-    statements: Sequence[Tree], by: str, lemmas: Mapping[str, Claim]
+    statements: Sequence[Tree], by: str, lemmas: Mapping[str, Claim | Informal]
 ) -> tuple[list[Tree], set[str]]:
     """The `let`s that mention what an `obtain` or a `use` above them declares, and all the names so declared."""
     lets, names = [], set[str]()
@@ -137,8 +174,8 @@ def _lets_about_obtained(
         if line.data == by == "obtain":
             heads = (node for node in descendants(line) if isinstance(node, Tree) and node.data == "head")
             names.update(spelt_out(str(head.children[0])) for head in heads)
-        elif line.data == by == "use" and line.children[1] in lemmas:
-            names.update(spelt_out(binder.value) for binder in obtained_by(lemmas[line.children[1]]))
+        elif line.data == by == "use" and isinstance(lemma := lemmas.get(line.children[1]), Claim):
+            names.update(spelt_out(binder.value) for binder in obtained_by(lemma))
         elif line.data == "let" and names and any(spelt_out(str(name)) in names for name in _names(line.children[-1])):
             lets.append(line)
             names.add(spelt_out(str(line.children[1])))

@@ -4,15 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from lark import Token
-
 from symbolic.claims import Definition
 from symbolic.errors import InputError, LimitError
 from symbolic.terms import Term
-from symbolic.text.grammar import Tree
 from symbolic.text.names import spelt_out
-from symbolic.text.scope import CONSTANTS, Declaration, Scope, UndeclaredName, parameter_names
-from symbolic.text.source import Source
+from symbolic.text.scope import CONSTANTS, Declaration, Scope, UndeclaredName, parameter_names, plain_variable
 
 
 def definitions_in(
@@ -40,10 +36,6 @@ def definitions_in(
             elif declaration.is_let:
                 templates.append(str(declaration.name))
     return tuple(definitions), tuple(templates)
-
-
-def plain_variable(source: Source, name: Token, sort: str = "real", span: Tree | None = None) -> Declaration:
-    return Declaration(name, Tree("typed", [None, None, Tree("sort", [name.update("NAME", sort)]), span]), source)
 
 
 def _definition(scope: Scope, declaration: Declaration) -> Definition | None:

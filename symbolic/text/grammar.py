@@ -40,6 +40,9 @@ _GRAMMAR = """
           | SHOW formula                                 -> show
           | HAVE ID COLON formula                        -> have
           | USE ID [values] [FOR declarations] [WITH formula] -> use
+          | FIND NAME NAME                               -> find
+          | INFORMAL STRING                              -> informal
+          | NEEDS ID (COMMA ID)*                         -> needs
 parameters: OPEN NAME (COMMA NAME)* CLOSE
 values: OPEN (value (COMMA value)*)? CLOSE
 value: NAME [parameters] EQUAL formula
@@ -73,10 +76,12 @@ range: ORDER sum
          | NAME TILDE sum                                -> drawing
 
 %declare VAR LET CLAIM FACT IMPORT ASSUME SHOW HAVE USE OBTAIN IN AND OR NOT FOR WITH NAME NUMBER ID STRING
+%declare FIND INFORMAL NEEDS
 %declare SIGN TIMES POWER ORDER EQUAL UNEQUAL OPEN CLOSE OPEN_SQUARE CLOSE_SQUARE COMMA COLON DOTS TILDE
 """
 
-_STATEMENTS = ("var", "let", "claim", "fact", "import", "assume", "show", "have", "use", "obtain")
+UNDER_A_CLAIM = ("assume", "show", "have", "use", "obtain", "find", "informal", "needs")
+_STATEMENTS = ("var", "let", "claim", "fact", "import", *UNDER_A_CLAIM)
 _KEYWORDS = (*_STATEMENTS, "in", "and", "or", "for", "with")
 _AFTER = {"for": ("NAME",), "not": ("NAME", "NUMBER", "SIGN", *OPENERS)}
 _DESCRIPTIONS = {

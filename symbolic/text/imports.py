@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lark import Token
 
-from symbolic.claims import Claim, Position
+from symbolic.claims import Claim, Informal, Position
 from symbolic.errors import InputError, did_you_mean
 from symbolic.text.grammar import descendants
 from symbolic.text.limits import MAX_NESTING
@@ -28,7 +28,7 @@ class Module:
     def __init__(self, source: Source, reader: Callable[[Module], object] | None, importers: tuple[str, ...] = ()):
         self.source = source
         self.declarations: dict[str, Declaration] = {}
-        self.claims: dict[str, Claim] = {}
+        self.claims: dict[str, Claim | Informal] = {}
         self._reader, self._importers = reader, importers
         self._positions: dict[str, Position] = {}
         self._texts: dict[str, str] = {}  # Of the files that it was read from.

@@ -46,13 +46,15 @@ def claim_to_text(claim: Claim) -> str:
         for term in sorted(lets, key=lambda term: term.depth):
             lines.append(f"let {term.value} = {printer.text(term.args[0])}")
 
-    for declared in claim.variables:
+    for declared in (it for it in claim.variables if not (claim.sought and it.term is claim.sought.term)):
         define(*_parts(declared))
         lines.append(f"var {printer.declaration(declared)}")
     define(*roots)
     name = "-".join(CLAIM_ID.findall(claim.id)) or "claim"
     title = "".join(char if char.isprintable() else " " for char in claim.title).replace('"', "'")
     lines.append(f"{'fact' if claim.is_fact else 'claim'} {name}" + (f' "{title}"' if title else ""))
+    if claim.sought:
+        lines.append(f"  find {claim.sought.direction} {written_name(claim.sought.term)}")
     lines += [f"  assume {printer.text(assumption.formula)}" for assumption in claim.assumptions]
     taken = {*(line for line in lines if line.startswith("  ")), *_declared_names(*roots)}
     existence = printer.existence(claim.conclusions[0], taken) if len(claim.goals) == 1 else None

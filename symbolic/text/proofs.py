@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lark import Token
 
-from symbolic.claims import Claim, Statement, Use, Variable
+from symbolic.claims import Claim, Informal, Statement, Use, Variable
 from symbolic.errors import did_you_mean
 from symbolic.terms import Term, instantiate, number, relation, variable
 from symbolic.text.arguments import Arguments
@@ -53,7 +53,7 @@ def obtained_by(claim: Claim) -> list[Term]:
 
 
 class Proof:
-    def __init__(self, scope: Scope, claim: Claim, lemmas: Mapping[str, Claim]) -> None:
+    def __init__(self, scope: Scope, claim: Claim, lemmas: Mapping[str, Claim | Informal]) -> None:
         self._scope, self._claim, self._lemmas = scope, claim, lemmas
         self._in_claim = {declared.term for declared in claim.variables}
         self._taken = {*scope.declarations, *CONSTANTS}
@@ -120,7 +120,7 @@ class Proof:
             lemma, binders = haves[name].statement, []
             values = arguments.of_have(lemma, haves[name].names, self._in_claim)
         elif name in self._lemmas:
-            lemma = self._lemmas[name]
+            lemma = _usable(self._lemmas[name], name, place)
             values, binders = arguments.of_claim(lemma), obtained_by(lemma)
         else:
             advice = did_you_mean(name, [*haves, *self._lemmas])
@@ -155,6 +155,14 @@ class Proof:
         if strangers := sorted(written_name(part) for term in terms for part in term.variables - self._in_claim):
             message = f"expected only the claim's variables, but no `assume` or `show` mentions `{strangers[0]}`"
             raise place.error(keyword, f"{message}; bind it with `for`, or give it a value")
+
+
+def _usable(lemma: Claim | Informal, name: Token, place: Place) -> Claim:
+    if isinstance(lemma, Informal):
+        raise place.error(name, f"expected a claim with a `show`, but `{name}` is informal; only `needs` can name it")
+    if lemma.sought:
+        raise place.error(name, f"expected a claim with no `find`; state `{name}` with the constant that it found")
+    return lemma
 
 
 def _type(binder: Term) -> Term:

@@ -9,11 +9,10 @@ from lark import Token
 
 from symbolic.claims import Claim, Position
 from symbolic.text.blocks import build_claim
-from symbolic.text.definitions import plain_variable
 from symbolic.text.grammar import Node, Tree, descendants, parse
 from symbolic.text.names import spelt_out
 from symbolic.text.proofs import Block
-from symbolic.text.scope import CONSTANTS, INFINITIES, Declaration
+from symbolic.text.scope import CONSTANTS, INFINITIES, Declaration, plain_variable
 from symbolic.text.source import Source
 from symbolic.text.tokens import CLOSERS, OPENERS, all_tokens
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 
-from symbolic.claims import Claim, Document, Position
+from symbolic.claims import Claim, Document, Informal, Position
 from symbolic.errors import LimitError
 from symbolic.terms import Term
-from symbolic.text.blocks import build_claim, declarations_in, nested
+from symbolic.text.blocks import build_claim, build_informal, declarations_in, nested
 from symbolic.text.definitions import definitions_in
-from symbolic.text.grammar import parse
+from symbolic.text.grammar import UNDER_A_CLAIM, parse
 from symbolic.text.imports import Module
 from symbolic.text.scope import Declaration, Scope, UndeclaredName
 from symbolic.text.source import Source, file_text
@@ -75,6 +75,7 @@ def _read(module: Module) -> tuple[Document, tuple[Skipped, ...]]:
     runs: list[tuple[dict[str, Declaration], Scope]] = []
     declared_anywhere: set[str] = set()
     claims: list[Claim] = []
+    informal: list[Informal] = []
     skipped: dict[str, Skipped] = {}
     for section in _sections(source):
         if section.shared:
@@ -95,18 +96,23 @@ def _read(module: Module) -> tuple[Document, tuple[Skipped, ...]]:
             lines = [(line.indent, parse(source, line.tokens, "statement")) for line in section.local]
             blocks = nested(source, lines)
             declared_anywhere.update(declarations_in(source, (block.statement for block in blocks)))
-            if not any(block.statement.data == "show" for block in blocks):
-                raise source.error(name, f"expected an indented `show` under the {keyword} `{name}`")
             for _, line in lines:
-                if line.data == "use" and line.children[1] in skipped:
-                    raise skipped[line.children[1]].error
+                for cited in line.children[1::2] if line.data == "needs" else line.children[1:2] * (line.data == "use"):
+                    if cited in skipped:
+                        raise skipped[cited].error
             heading = Claim(str(name), title, (), (), (), position, is_fact=keyword == "fact")
-            claims.append(build_claim(heading, source, blocks, module.declarations, module.claims))
-            module.claims[str(name)] = claims[-1]
+            kinds = {block.statement.data for block in blocks}
+            if "informal" in kinds:
+                informal.append(build_informal(heading, source, blocks, module.claims))
+            elif "show" in kinds:
+                claims.append(build_claim(heading, source, blocks, module.declarations, module.claims))
+            else:
+                raise source.error(name, f"expected an indented `show` under the {keyword} `{name}`")
+            module.claims[str(name)] = informal[-1] if "informal" in kinds else claims[-1]
         except LimitError as error:
             skipped[str(name)] = Skipped(str(name), title, position, error)
     definitions, templates = definitions_in(runs, declared_anywhere, any_skipped=bool(skipped))
-    return Document(source.file, definitions, tuple(claims), templates), tuple(skipped.values())
+    return Document(source.file, definitions, tuple(claims), templates, tuple(informal)), tuple(skipped.values())
 
 
 def _sections(source: Source) -> list[_Section]:
@@ -125,7 +131,7 @@ def _sections(source: Source) -> list[_Section]:
             parse(source, ended_by, "statement")
             message = f"expected a `claim` above this indented line: the last one ends at line {ended_by[0].line}"
             raise source.error(keyword, f"{message}, which is not indented")
-        elif keyword in ("assume", "show", "have", "use", "obtain"):
+        elif keyword in UNDER_A_CLAIM:
             raise source.error(keyword, f"expected `{keyword}` to be indented under a `claim`")
         else:
             sections[-1].shared.append(line)

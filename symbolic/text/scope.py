@@ -40,6 +40,10 @@ class Declaration:
         return self.statement.data == "let"
 
 
+def plain_variable(source: Source, name: Token, sort: str = "real", span: Tree | None = None) -> Declaration:
+    return Declaration(name, Tree("typed", [None, None, Tree("sort", [name.update("NAME", sort)]), span]), source)
+
+
 class UndeclaredName(InputError):
     """A name with no declaration. `name` is spelt out."""
 

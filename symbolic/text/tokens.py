@@ -45,7 +45,7 @@ _SIGNS = {
 OPENERS = ("OPEN", "OPEN_SQUARE")
 CLOSERS = ("CLOSE", "CLOSE_SQUARE")
 _CONTINUERS = ("SIGN", "TIMES", "POWER", "ORDER", "EQUAL", "UNEQUAL", "AND", "OR")
-_BEFORE_ID = ("claim", "fact", "have", "use")
+_BEFORE_ID = ("claim", "fact", "have", "use", "needs")
 _AFTER_NEW_NAME = ("COMMA", "COLON", "EQUAL", "STRING", "TILDE", "CLOSE", "IN")
 
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\x0c\x1a"
@@ -127,7 +127,7 @@ def describe_stray(char: str) -> str:
 
 
 def _line_tokens(text: str, line: int, starts_statement: bool) -> Iterator[Token]:
-    start, count, id_follows = 0, 0, False
+    start, count, id_follows, keyword = 0, 0, False, ""
     while True:
         blanks = _BLANKS.match(text, start)
         start = blanks.end() if blanks else start
@@ -138,5 +138,6 @@ def _line_tokens(text: str, line: int, starts_statement: bool) -> Iterator[Token
         if terminal == "SIGN":
             terminal, value = _SIGNS[value]
         yield Token(terminal, value, line=line, column=start + 1, end_line=line, end_column=match.end() + 1)
-        id_follows = starts_statement and count == 0 and value in _BEFORE_ID
+        keyword = value if starts_statement and count == 0 else keyword
+        id_follows = keyword in _BEFORE_ID if count == 0 else keyword == "needs" and terminal == "COMMA"
         start, count = match.end(), count + 1
