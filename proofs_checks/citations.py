@@ -10,11 +10,12 @@ from proofs_checks.kernel import check
 from proofs_checks.kernel.certificates import MAX_WORK, carried, replay
 from proofs_checks.kernel.refusal import require
 from proofs_checks.kernel.work import limited
+from proofs_checks.obligations import meets, obligations
 from proofs_checks.search.linking import Certificate, linked
 from proofs_checks.search.reduction import library
 from proofs_checks.search.reduction.lemmas import Shelf
 from proofs_checks.search.steps import Step, certificate
-from symbolic.claims import Claim
+from symbolic.claims import Claim, Position
 from symbolic.text import claim_to_text
 
 
@@ -33,20 +34,30 @@ class Citations:
     def allows(self, lemma: Claim) -> bool:
         return claim_to_text(lemma) in self._lemmas or is_standard(lemma)
 
-    def _linked(self, proof: Certificate) -> tuple[dict[str, Any], list[Claim]]:
-        whole = linked(proof, lambda text: self._lemmas.get(text) or library.stored_certificate(text))
+    def _linked(self, proof: Certificate) -> dict[str, Any]:
+        return linked(proof, lambda text: self._lemmas.get(text) or library.stored_certificate(text))
+
+    def _facts(self, whole: Certificate) -> list[Claim]:
         facts = [carried(text, "fact") for text in whole["facts"]]
         for text, fact in zip(whole["facts"], facts, strict=True):
             require(text in self._trusted, f"it cites `{fact.id}`, which has no certificate and is not a fact")
-        return whole, facts
+        return facts
 
     def checked(self, claim: Claim, proof: Certificate) -> Decision:
-        whole, facts = self._linked(proof)
-        return Decision(check(claim, whole, facts), whole, rests_on=tuple(fact.id for fact in facts))
+        return self.confirmed(claim, self._linked(proof))
 
-    def replayed(self, claim: Claim, steps: Sequence[Step]) -> list[tuple[str, ...]]:
-        """The facts that each step rests on, once the kernel has derived every one from the rows alone."""
-        whole, facts = self._linked(certificate(claim, "proved", {}, Step("both", steps)))
+    def confirmed(self, claim: Claim, whole: Certificate) -> Decision:
+        """For a certificate that has the proofs of the claims that it cites."""
+        facts, own = self._facts(whole), {**whole, "claim": claim_to_text(claim)}
+        return Decision(check(claim, own, facts), own, rests_on=tuple(fact.id for fact in facts))
+
+    def of_lines(self, claim: Claim, steps: Sequence[Step]) -> dict[str, Any]:
+        """One certificate for the steps of several lines."""
+        return self._linked(certificate(claim, "proved", {}, Step("both", steps)))
+
+    def confirmed_lines(self, claim: Claim, lines: Sequence[Position], whole: Certificate) -> list[tuple[str, ...]]:
+        """The facts that each line rests on, once the kernel has derived every one from the rows alone."""
+        facts, needed = self._facts(whole), obligations(claim)
         with limited(MAX_WORK):
             _, theorems = replay(whole["terms"], whole["steps"], facts)
         under: list[frozenset[int]] = []
@@ -54,8 +65,6 @@ class Citations:
             premises = [] if rule in ("fact", "axiom") else [under[place] for place in first]
             under.append(frozenset([first] if rule == "fact" else []).union(*premises))
         places = whole["steps"][-1][1]
-        for step, place in zip(steps, places, strict=True):
-            found = theorems[place]
-            require(found.conclusion is step.formula, "the steps do not show a line")
-            require(found.assumptions <= step.theorem.assumptions, "the steps assume more than is given at a line")
+        for line, place in zip(lines, places, strict=True):
+            require(meets(theorems[place], needed[line]), f"the steps do not show line {line.line}")
         return [tuple(facts[fact].id for fact in sorted(under[place])) for place in places]

@@ -28,6 +28,7 @@ class Decision:
     rests_on: tuple[str, ...] = ()
     waits_on: tuple[str, ...] = ()
     lines: dict[Position, LineDecision] = field(default_factory=dict)
+    of_lines: dict[str, Any] | None = None  # The one certificate of the `lines` that are proved, in their order.
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from proofs_checks.citations import Citations
 from proofs_checks.decisions import (
@@ -66,7 +67,9 @@ class Guided:
 
     def decision(self) -> Decision:
         with searching():
-            return replace(self._of_the_claim(), lines=dict(self._of_the_lines()))
+            decision = self._of_the_claim()
+            shown, whole = self._shown_lines()
+            return replace(decision, lines=dict(self._of_the_lines(shown)), of_lines=whole)
 
     def _of_the_claim(self) -> Decision:
         claim, refuter = self.claim, refuter_for(self.claim)
@@ -151,14 +154,18 @@ class Guided:
         claim = pruned(self.claim, lambda line: has_refuter and line.position in self.theorems)
         return self._checked(self._follow(claim, "vacuous", _VACUITY).certificate)
 
-    def _of_the_lines(self) -> Iterator[tuple[Position, LineDecision]]:
-        rests_on: dict[Position, tuple[str, ...]] = {}
+    def _shown_lines(self) -> tuple[dict[Position, tuple[str, ...]], dict[str, Any] | None]:
+        """The facts under each line that is proved, and the certificate of them all."""
+        places = [line.position for line in self.lines if line.position in self.theorems]
         try:
-            if self.theorems:
-                facts = self.citations.replayed(self.claim, list(self.theorems.values()))
-                rests_on = dict(zip(self.theorems, facts, strict=True))
+            if places:
+                whole = self.citations.of_lines(self.claim, [self.theorems[place] for place in places])
+                return dict(zip(places, self.citations.confirmed_lines(self.claim, places, whole), strict=True)), whole
         except Refusal as refusal:
             self.refusal = str(refusal)
+        return {}, None
+
+    def _of_the_lines(self, rests_on: Mapping[Position, tuple[str, ...]]) -> Iterator[tuple[Position, LineDecision]]:
         own_claims = as_claims(self.claim, rests_on) if len(rests_on) < len(self.lines) else {}
         for line in self.lines:
             if line.position in rests_on:
@@ -174,7 +181,7 @@ class Guided:
         refuter = refuter_for(own)
         with suppress(Refusal):
             if refuted := self._refuted(refuter, _REFUTER):
-                return LineDecision(replace(refuted, certificate=None), own.variables)
+                return LineDecision(refuted, own.variables)
         below = (self.stuck[it.position] for it in lines_of(line) if it.position in self.stuck)
         stuck = stuck or next(below, "")
         return LineDecision(Decision("unknown", stuck=stuck, tried=self._tried(refuter), waits_on=waits_on))

@@ -12,6 +12,7 @@ from proofs_checks.kernel.core import FALSE
 from proofs_checks.kernel.meaning import holding, meaning
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.kernel.statements import required_theorem
+from proofs_checks.obligations import frame_of
 from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.engine import Exhausted
 from proofs_checks.search.linking import linked
@@ -22,7 +23,7 @@ from proofs_checks.search.reduction.goals import introduced, prove
 from proofs_checks.search.reduction.lemmas import Known, Shelf, conjuncts, lemma_of, limits
 from proofs_checks.search.reduction.scope import Scope
 from proofs_checks.search.steps import Proof, Step, assumed, certificate, once
-from symbolic.claims import Claim, Statement, Use, quantified
+from symbolic.claims import Claim, Statement, Use
 from symbolic.terms import Term, apply, instantiate
 
 Line = Statement | Use
@@ -127,9 +128,7 @@ class Script:
         return _closed(self._goal(inner, formula, line), closers)
 
     def _use(self, scope: Scope, line: Use) -> Known:
-        """For its own variables and condition, the way in is that of the formula `for ... with ...: 0 > 0`."""
-
-        frame = meaning(quantified(line.bound, _FALSE_AS_WRITTEN, line.condition))
+        frame = frame_of(line)
         bound, ways_back = [meaning(declared.term) for declared in line.bound], []
         while frame is not FALSE:
             scope, frame, back = introduced(scope, frame, bound.pop(0) if frame.op != "implies" else None)
@@ -163,9 +162,6 @@ class Script:
             ways_back.append(back)
         closers.append(lambda goal: logic.without_witness(exists, lambda step: _through(step, ways_back), goal))
         return scope
-
-
-_FALSE_AS_WRITTEN = Term("chain", (FALSE.args[0],) * 2, (">",))
 
 
 def _unshown(formula: Term) -> Step:
