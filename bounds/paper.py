@@ -13,36 +13,34 @@ from types import MappingProxyType
 from typing import Any
 
 from bounds.api import Claim, Definition
-from bounds.library import BANDIT_TRANSFER, IDENTIFICATION, PAPER
+from bounds.library import PAPER
 from symbolic import claims
 from symbolic.algebra import to_sympy
 from symbolic.terms import Term
 from symbolic.text import read_file
 
-# Each public name, with the file and the name of its `let`.
-_SOURCES = {
-    **{
-        name: (IDENTIFICATION, name)
-        for name in (
-            *("alpha_uniform", "ell_max", "epsilon", "K", "K_repaired", "error_bound", "error_bound_repaired"),
-            *("epsilon_f", "epsilon_f_repaired", "module_bound", "module_bound_repaired"),
-            *("error_bound_fast", "n_fast", "shift_cost", "shift_cost_repaired"),
-        )
-    },
-    **{
-        name: (BANDIT_TRANSFER, name)
-        for name in (
-            *("m_repaired", "C0", "C0_repaired", "C1", "C1_repaired", "regret_bound", "regret_bound_repaired"),
-            *("epsilon_p", "epsilon_p_repaired", "epsilon_g", "epsilon_g_repaired"),
-            *("transfer_bound", "transfer_bound_repaired", "m_fast", "regret_bound_fast"),
-        )
-    },
-    "alpha": (BANDIT_TRANSFER, "alpha_printed"),
-    "alpha_repaired": (BANDIT_TRANSFER, "alpha_true"),
-    "m": (BANDIT_TRANSFER, "m26"),
-    "B_hat": (BANDIT_TRANSFER, "radius"),
-    "B_hat_repaired": (BANDIT_TRANSFER, "radius_repaired"),
+# The public names, by the file that has their `let`.
+_NAMES = {
+    "notation": ("ell_max", "epsilon", "K", "K_repaired"),
+    "appendix-C": ("alpha_uniform",),
+    "section-3": ("error_bound", "error_bound_repaired", "error_bound_fast", "n_fast"),
+    "appendix-D": (
+        *("alpha", "alpha_repaired", "m", "m_repaired", "C0", "C0_repaired", "C1", "C1_repaired"),
+        *("regret_bound", "regret_bound_repaired"),
+    ),
+    "section-4": ("m_fast", "regret_bound_fast"),
+    "appendix-E": (
+        *("epsilon_p", "epsilon_p_repaired", "B_hat", "B_hat_repaired", "epsilon_g", "epsilon_g_repaired"),
+        *("transfer_bound", "transfer_bound_repaired"),
+    ),
+    "appendix-B": (
+        *("epsilon_f", "epsilon_f_repaired", "module_bound", "module_bound_repaired"),
+        *("shift_cost", "shift_cost_repaired"),
+    ),
 }
+# The files keep `m` and `B_hat` for the free variables, and give the paper's choices these names.
+_CHOICES = {"m": "m26", "B_hat": "radius", "B_hat_repaired": "radius_repaired"}
+_SOURCES = {name: (file, _CHOICES.get(name, name)) for file, names in _NAMES.items() for name in names}
 
 # Each public key, with the id of its claim.
 _LEMMAS = {
@@ -64,10 +62,7 @@ def _read() -> dict[str, claims.Definition]:
 
 
 def _shared_variables() -> tuple[claims.Variable, ...]:
-    """One declaration for each variable, so that bounds from the two files share their symbols.
-
-    The later file's is taken: it lets the noise bound `xi_max` be 0, and the files agree on every other sign.
-    """
+    """One declaration for each variable, so that bounds from all the files share their symbols. They agree on signs."""
     declared: dict[Term, claims.Variable] = {}
     for let in _LETS.values():
         declared.update({variable.term: variable for variable in let.variables})
@@ -80,7 +75,7 @@ class _Bound(Definition):
         return to_sympy(self._definition.term, _VARIABLES)
 
 
-_DOCUMENTS = {file: read_file(file) for file in PAPER}
+_DOCUMENTS = {file.stem: read_file(file) for file in PAPER}
 _CLAIMS = {claim.id: claim for document in _DOCUMENTS.values() for claim in document.claims}
 _LETS = _read()
 _VARIABLES = _shared_variables()

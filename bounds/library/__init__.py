@@ -3,8 +3,13 @@
 from pathlib import Path
 
 PAPER_TITLE = "Xu, Bastani and Bastani, Robust Generalization of Quadratic Neural Networks via Function Identification"
-IDENTIFICATION = Path(__file__).with_name("identification.bounds")
-BANDIT_TRANSFER = Path(__file__).with_name("bandit-transfer.bounds")
-FIRST_PRINCIPLES = Path(__file__).with_name("first-principles.bounds")
-PAPER = (IDENTIFICATION, BANDIT_TRANSFER, FIRST_PRINCIPLES)
+PAPER_FOLDER = Path(__file__).with_name("paper")
+# Each appendix comes before the section whose theorems it proves.
+PAPER = tuple(
+    PAPER_FOLDER / f"{name}.bounds"
+    for name in (
+        *("notation", "section-2", "appendix-C", "section-3", "appendix-D", "section-4"),
+        *("appendix-E", "section-5", "appendix-F", "appendix-B"),
+    )
+)
 ALGORITHMS = Path(__file__).with_name("algorithms.bounds")

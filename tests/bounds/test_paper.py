@@ -1,24 +1,15 @@
-"""The bundled paper: its bounds against the printed formulas, and its audit against the labels."""
-
-import json
-import re
+"""The bundled paper: its bounds against the printed formulas."""
 
 import pytest
 from sympy import Max, Rational, ceiling, log, sqrt
 
 from bounds import paper
-from bounds.checking import check_claims
-from bounds.library import PAPER
-from symbolic.text import read_file
 
 POINT = {
     **{"n": 1000, "n_p": 5000, "n_g": 70, "d": 3, "T": 7, "M_gap": 5, "B": 2, "B_hat": 3},
     **{"delta": Rational(1, 20), "alpha": Rational(1, 9), "sigma0": Rational(1, 3), "shift": Rational(1, 7)},
     **{"x_max": Rational(3, 2), "phi_max": Rational(5, 4), "xi_max": Rational(1, 2)},
 }
-TEXT = "".join(file.read_text(encoding="utf-8") for file in PAPER)
-LABELS = dict(re.findall(r"^claim (\S+).*?# expect: (\w+)", TEXT, re.MULTILINE | re.DOTALL))
-VERDICTS = {"true": "proved", "false": "refuted", "undefined": "undefined", "vacuous": "vacuous"}
 
 
 def value(expression):
@@ -62,17 +53,3 @@ def test_confirmed_digits_agree_with_sympy(name):
 def test_an_unknown_name_is_an_attribute_error():
     with pytest.raises(AttributeError, match="omega"):
         _ = paper.omega
-
-
-def test_no_verdict_of_the_audit_contradicts_a_label(command):
-    run = command("audit", "--json", "--timeout", "0.5")
-    verdicts = {claim["id"]: claim["verdict"] for claim in json.loads(run.out)["claims"]}
-    assert (run.code, list(verdicts)) == (0, list(LABELS))
-    assert [name for name, verdict in verdicts.items() if verdict not in (VERDICTS[LABELS[name]], "unknown")] == []
-
-
-def test_every_false_scalar_step_is_refuted():
-    claims = [claim for file in PAPER for claim in read_file(file).claims]
-    results = check_claims([claim for claim in claims if claim.is_scalar and LABELS[claim.id] == "false"])
-    assert len(results) == 34
-    assert [result.id for result in results if result.verdict != "refuted"] == []

@@ -46,12 +46,12 @@ WORKED = {
     ),
 }
 TYPESET = {
-    "alpha": r"[\langle v, A v \rangle^2] \ge \frac{4}{45 d^2} \lVert A \rVert_F^2",
+    "alpha": r"[\langle v, \Delta v \rangle^2] \ge \frac{4}{45 d^2} \lVert \Delta \rVert_F^2",
     "total_variation": r"\forall t \in \{1, \dots, T\} \colon\ \lVert q(t) - p(t) \rVert_1 \le t a",
-    "K": r"K_{\mathrm{repaired}} \lVert \phi - \psi \rVert_F",
+    "K": r"K_{\mathrm{repaired}} \lVert \phi - \phi' \rVert_F",
     "epsilon": r"\right) \le \delta",
     "davis_kahan": r"\frac{2^{3/2} \lVert P - Q \rVert_{\mathrm{op}}}{\lambda_1(Q) - \lambda_2(Q)}",
-    "lemma_E3": r"\lVert G^{1/2} - G_2^{1/2} \rVert_F \le \frac{\lVert G - G_2 \rVert_F}{\sigma_d(\theta)}",
+    "lemma_E3": r"\rVert_F \le \frac{\lVert \phi - \phi' \rVert_F}{\sigma_d(\theta)}",
 }
 
 

@@ -6,7 +6,7 @@ import pytest
 import bounds
 from bounds import paper
 from bounds import quadratic as q
-from bounds.library import BANDIT_TRANSFER
+from bounds.library import PAPER_FOLDER
 
 X, Y, EYE = [[1, 0], [0, 1]], [1, 2], np.eye(2)
 BANDIT = {"d": 3, "M_gap": 7, "xi_max": 0.5, "phi_max": 1}
@@ -23,7 +23,7 @@ def test_exploration_is_the_librarys_to_the_last_digit_and_fits_the_horizon(rule
 
 
 def test_the_fast_regret_bound_is_the_audited_one():
-    (link,) = bounds.load(BANDIT_TRANSFER)["d2-sqrt-t"].evaluate(BANDIT, T=10**8, v=0.25)
+    (link,) = bounds.load(PAPER_FOLDER / "section-4.bounds")["d2-sqrt-t"].evaluate(BANDIT, T=10**8)
     assert link.right == paper.definitions["regret_bound_fast"].evaluate(BANDIT, T=10**8)
 
 

@@ -153,7 +153,7 @@ def test_a_claim_is_a_paragraph_and_a_chain_is_aligned():
 
 @pytest.mark.skipif(not shutil.which("pdflatex") and not os.environ.get("CI"), reason="needs pdflatex")
 def test_every_bundled_claim_compiles_and_fits_the_page(tmp_path):
-    files = sorted((*(ROOT / "tests" / "corpus").glob("*.bounds"), *(ROOT / "bounds" / "library").glob("*.bounds")))
+    files = sorted((*(ROOT / "tests" / "corpus").glob("*.bounds"), *(ROOT / "bounds" / "library").rglob("*.bounds")))
     documents = [read(ODD + LABELLED, "odd"), *map(read_file, [*files, ROOT / "tests/symbolic/text/proofs.bounds"])]
     parts = [definition_to_latex(definition) for document in documents for definition in document.definitions]
     parts += [claim_to_latex(claim) for document in documents for claim in document.claims]

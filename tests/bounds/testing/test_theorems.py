@@ -8,7 +8,7 @@ import pytest
 
 import bounds
 from bounds import quadratic
-from bounds.library import ALGORITHMS, BANDIT_TRANSFER, IDENTIFICATION
+from bounds.library import ALGORITHMS, PAPER_FOLDER
 from bounds.paper import definitions as paper
 from bounds.quadratic import MarkovChain, ModuleNetwork, predict
 from bounds.testing import LooseBoundWarning, assert_holds, assert_in_expectation, assert_with_probability, measure
@@ -17,15 +17,16 @@ from numeric.quadratic.loss import Loss
 
 pytestmark = pytest.mark.filterwarnings("error::bounds.testing.LooseBoundWarning")
 
+APPENDIX_C, APPENDIX_D, APPENDIX_E = (PAPER_FOLDER / f"appendix-{letter}.bounds" for letter in "CDE")
 # What `bounds.paper` does not name.
 SOURCES = {
-    "model Lipschitz": (IDENTIFICATION, "c2-model-lipschitz-repaired"),
-    "model Lipschitz, printed": (IDENTIFICATION, "c2-model-lipschitz"),
-    "loss Lipschitz": (IDENTIFICATION, "c2-loss-lipschitz"),
-    "empirical loss Lipschitz": (IDENTIFICATION, "c2-empirical-lipschitz-repaired"),
-    "Davis-Kahan": (BANDIT_TRANSFER, "davis-kahan"),
-    "committed regret": (BANDIT_TRANSFER, "d4-sharp"),
-    "Lemma E.3": (BANDIT_TRANSFER, "lemma-E.3"),
+    "model Lipschitz": (APPENDIX_C, "c2-model-lipschitz-repaired"),
+    "model Lipschitz, printed": (APPENDIX_C, "c2-model-lipschitz"),
+    "loss Lipschitz": (APPENDIX_C, "c2-loss-lipschitz"),
+    "empirical loss Lipschitz": (APPENDIX_C, "c2-empirical-lipschitz-repaired"),
+    "Davis-Kahan": (APPENDIX_D, "davis-kahan"),
+    "committed regret": (APPENDIX_D, "d4-sharp"),
+    "Lemma E.3": (APPENDIX_E, "lemma-E.3"),
     "worst squared error": (ALGORITHMS, "worst_squared_error"),
     "shortfall": (ALGORITHMS, "shortfall"),
     "gap": (ALGORITHMS, "gap"),
@@ -82,7 +83,7 @@ def test_the_lipschitz_constants_hold_between_two_fits(seed):
     values, vectors = np.linalg.eigh(first.phi - second.phi)
     point = {**SETTING, "x": vectors[:, np.abs(values).argmax()], "phi": first.phi, "psi": second.phi}
     for name in ("model Lipschitz", "loss Lipschitz", "empirical loss Lipschitz"):
-        assert_holds(library(name), point, star=PHI, xi=0.5)
+        assert_holds(library(name), point, phi_star=PHI, xi=0.5)
     reached = abs(predict(first.theta, point["x"]) - predict(second.theta, point["x"]))
     assert reached == pytest.approx(measure(library("model Lipschitz"), point)[0].right)
 
@@ -154,7 +155,7 @@ def test_the_committed_action_meets_davis_kahan(seed):
     x, z = quadratic.explore_then_commit(pull, 2, 1000, 100, 1, rng, batched=True), np.linalg.eigh(PHI)[1][:, -1]
     point = {"P": quadratic.fit(*history[0], 1).phi, "Q": PHI, "x": x, "z": z * np.sign(x @ z), "M_gap": M_GAP}
     assert_holds(library("Davis-Kahan"), point)
-    assert_holds(library("committed regret"), point)
+    assert_holds(library("committed regret"), point, phi_hat=point["P"], phi_star=PHI, x_hat=x, x_star=z)
 
 
 def regret(rule, T, spoil=lambda action: action):

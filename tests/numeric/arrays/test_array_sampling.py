@@ -10,7 +10,7 @@ from numeric.arrays.sampling import sample_arrays
 from symbolic.text import read, read_file
 
 FILES = (*PAPER, Path(__file__).parents[2] / "corpus/matrix.bounds")
-CLAIMS = [claim for file in FILES for claim in read_file(file).claims if not claim.is_scalar]
+CLAIMS = [claim for file in FILES for claim in read_file(file).claims if not claim.is_scalar and not claim.sought]
 CLAIMS = [claim for claim in CLAIMS if not unsupported(*claim.hypotheses, *claim.conclusions)]
 HEADER = """var d : int >= 2
 var A, B : symmetric[d]

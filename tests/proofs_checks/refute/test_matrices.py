@@ -1,18 +1,23 @@
 """The matrix refuter finds the labelled failures, with plain witnesses that the kernel accepts."""
 
+import csv
 import math
 import re
 from pathlib import Path
 
 import pytest
 
+from bounds.library import PAPER
 from proofs_checks.kernel import check
 from proofs_checks.refute.matrices import MatrixRefuter
+from proofs_checks.refuting import refuter_for
 from symbolic.text import read, read_file, to_text
 
 ROOT = Path(__file__).parents[3]
 FILES = [ROOT / "tests/corpus" / name for name in ("matrix.bounds", "matrix-slips.bounds")]
-FILES += [ROOT / "bounds/library" / name for name in ("identification.bounds", "bandit-transfer.bounds")]
+KEY = csv.DictReader((ROOT / "tests/corpus/paper-key.csv").read_text(encoding="utf-8").splitlines())
+LABELS = {"proved": "true", "refuted": "false", "undefined": "undefined"}
+OF_THE_PAPER = {row["claim"]: LABELS.get(row["verdict"]) for row in KEY}
 VERDICTS = {"false": "refuted", "undefined": "undefined"}
 # These take a second or more each, and `bounds check` on their file measures them.
 SLOW = {"perturbed-eigenvector", "entrywise-operator", "triangular-truncation", "dimension-free-l1", "hardy"}
@@ -21,11 +26,14 @@ PRELUDE = "var d : int >= 2\nvar A : symmetric[d]\nvar x : vector[d]\nvar p, q :
 
 
 def labelled(*labels):
-    for path in FILES:
+    for path in (*FILES, *PAPER):
         blocks = re.findall(r"^claim (\S+)(.*?)(?=^claim|\Z)", path.read_text(encoding="utf-8"), re.S | re.M)
         expected = {name: found[1] for name, block in blocks if (found := re.search(r"# expect: (\w+)", block))}
+        expected = OF_THE_PAPER if path in PAPER else expected
         for claim in read_file(path).claims:
-            if not claim.is_scalar and expected.get(claim.id) in labels and claim.id not in SLOW:
+            if claim.is_scalar or claim.sought or (path in PAPER and not isinstance(refuter_for(claim), MatrixRefuter)):
+                continue
+            if expected.get(claim.id) in labels and claim.id not in SLOW:
                 yield pytest.param(claim, VERDICTS.get(expected[claim.id]), id=claim.id)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bounds.library import FIRST_PRINCIPLES
+from bounds.library import PAPER
 from proofs_checks.kernel import check
 from proofs_checks.search.linking import linked
 from proofs_checks.search.reduction import library
@@ -15,8 +15,9 @@ from symbolic.text import read, read_file
 STEPS = 3000
 GALLERY = Path(__file__).with_name("sequences.bounds")
 EXAMPLES = Path(__file__).parents[3] / "examples" / "sequences.bounds"
-CLAIMS = [claim for path in (GALLERY, EXAMPLES, FIRST_PRINCIPLES) for claim in read_file(path).claims]
-TRUE = [claim for claim in CLAIMS if claim.id != "cube-curved-printed"]
+OF_THE_PAPER = ("unit-cube-curved", "cube-curved", "chain-drift", "proposition-B.4-repaired")
+TRUE = [claim for path in (GALLERY, EXAMPLES) for claim in read_file(path).claims]
+TRUE += [claim for path in PAPER for claim in read_file(path).claims if claim.id in OF_THE_PAPER]
 SLIPS = {
     "termwise": ("show sum(a(t), t, 1, n) <= sum(b(t)", "show sum(a(t), t, 1, n) < sum(b(t)"),
     "telescoping": ("<= f(0)", "<= f(n)"),

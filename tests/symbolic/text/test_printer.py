@@ -19,7 +19,7 @@ ROOT = Path(__file__).parents[3]
 FILES = sorted(
     [
         *ROOT.glob("tests/corpus/*.bounds"),
-        *ROOT.glob("bounds/library/*.bounds"),
+        *ROOT.glob("bounds/library/**/*.bounds"),
         *ROOT.glob("tests/symbolic/*/*.bounds"),
     ]
 )

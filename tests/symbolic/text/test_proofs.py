@@ -156,7 +156,7 @@ def test_an_import_changes_no_name_of_the_importer(opened):
 
 
 def test_a_library_is_found_by_name():
-    assert read('import "identification"', imports=True).claims == ()
+    assert read('import "scalars"', imports=True).claims == ()
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_a_library_is_found_by_name():
     [
         ({"main": "import <a@", "a": "import <main@"}, "main.bounds -> a.bounds -> main.bounds"),
         ({"main": "import <gone@"}, "there is no"),
-        ({"main": 'import "../library/identification"'}, "or a library"),
+        ({"main": 'import "../library/scalars"'}, "or a library"),
         ({"main": "import <a@", "a": "let x = typo"}, r"a\.bounds:1:9"),
         ({"main": "import <a@; claim it;   show 1 > 0", "a": "claim it;   show 2 > 0"}, "a new id"),
         ({"main": "import <a@; import <b@; let y = x", "a": "var x : real", "b": "var x : int"}, "one meaning for `x`"),

@@ -3,8 +3,10 @@
 A run takes every sixth one, to save time. `BOUNDS_ALL_CLAIMS=1` takes them all.
 """
 
+import csv
 import os
 import re
+from pathlib import Path
 
 import pytest
 
@@ -20,7 +22,10 @@ def true_claims(file):
     return [claim for claim in read_file(file).claims if not claim.is_scalar and labels[claim.id] == "true"]
 
 
-CLAIMS = [claim for file in (*PAPER, ALGORITHMS) for claim in true_claims(file)]
+KEY = csv.DictReader((Path(__file__).parents[3] / "corpus" / "paper-key.csv").read_text(encoding="utf-8").splitlines())
+VERIFIED = {row["claim"] for row in KEY if row["status"] == "verified"}
+CLAIMS = [claim for file in PAPER for claim in read_file(file).claims if claim.id in VERIFIED]
+CLAIMS = [claim for claim in CLAIMS if not claim.is_scalar and not claim.sought] + true_claims(ALGORITHMS)
 
 
 @pytest.mark.parametrize("claim", CLAIMS[:: 1 if os.environ.get("BOUNDS_ALL_CLAIMS") else 6], ids=lambda it: it.id)
