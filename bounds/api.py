@@ -67,6 +67,12 @@ class Definition:
         point = point_for(self._definition, {**(values or {}), **named})
         return _decimal(value_at(self._definition.term, point, digits))
 
+    def rates(self) -> dict[str, Any]:
+        """Its growth in each parameter as a SymPy expression, up to a factor that is free of that parameter."""
+        from bounds.usefulness import sympy_rates
+
+        return sympy_rates(self._definition)
+
     def __str__(self) -> str:
         return f"let {self.name} = {to_text(self._definition.body)}"
 
@@ -120,8 +126,8 @@ class Claim:
             for link, left, right, slack in rows
         )
 
-    def check(self, *, timeout: float = DEFAULT_TIMEOUT) -> Result:
-        return check_claims([self._claim], timeout)[0]
+    def check(self, *, timeout: float = DEFAULT_TIMEOUT, repair: bool = False) -> Result:
+        return check_claims([self._claim], timeout, repair=repair)[0]
 
     def __str__(self) -> str:
         return claim_to_text(self._claim).rstrip()
@@ -151,7 +157,7 @@ def load(path: str | os.PathLike[str]) -> dict[str, Any]:
     return definitions | {claim.id: Claim(claim) for claim in document.claims}
 
 
-def check(relation: Any, *, assume: Any = (), timeout: float = DEFAULT_TIMEOUT) -> Result:
+def check(relation: Any, *, assume: Any = (), timeout: float = DEFAULT_TIMEOUT, repair: bool = False) -> Result:
     """Prove or refute a SymPy relation, wherever its symbols' assumptions and the relations in `assume` hold.
 
     The relation may instead be a formula in the claim language, with `assume` as for `bounds try --where`.
@@ -165,7 +171,7 @@ def check(relation: Any, *, assume: Any = (), timeout: float = DEFAULT_TIMEOUT) 
         from symbolic.algebra import claim_from_sympy
 
         claim = claim_from_sympy(relation, conditions)
-    return check_claims([claim], timeout)[0]
+    return check_claims([claim], timeout, repair=repair)[0]
 
 
 def _to_sympy(term: Term, variables: tuple[claims.Variable, ...]) -> Any:

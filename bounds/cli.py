@@ -4,7 +4,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -14,14 +14,15 @@ import typer
 
 from bounds import certificates, library
 from bounds.api import DEFAULT_DIGITS
-from bounds.checking import DEFAULT_TIMEOUT, check_claims, require_timeout
+from bounds.audit import Paper
+from bounds.checking import DEFAULT_TIMEOUT, Stated, check_claims, require_timeout
 from bounds.report.data import to_json
 from bounds.report.terminal import progress, show, waiting
 from bounds.report.text import Line, answer, exported, report
 from bounds.results import Result
 from symbolic.claims import Claim, Definition, Document, Statement
 from symbolic.errors import InputError, did_you_mean
-from symbolic.text import Skipped, file_text, read_file, read_question, read_within_limits
+from symbolic.text import Skipped, read_file, read_question, read_term
 from symbolic.text.forms import is_formula
 from symbolic.text.names import spelt_out
 
@@ -34,6 +35,9 @@ AsJson = Annotated[bool, typer.Option("--json", help="Write one JSON object to s
 Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="The time limit for each claim.")]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Worker processes.  [default: one for each core]")]
 Save = Annotated[Path | None, typer.Option(metavar="DIR", help="Save a certificate for each decided claim here.")]
+Repair = Annotated[bool, typer.Option("--repair/--no-repair", help="Look for changes that make a false claim true.")]
+Cache = Annotated[Path | None, typer.Option(metavar="DIR", help="Keep results here.  [default: your cache folder]")]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Search afresh, and keep nothing.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -60,14 +64,21 @@ def check(
     timeout: Timeout = DEFAULT_TIMEOUT,
     jobs: Jobs = None,
     save: Save = None,
+    repair: Repair = False,
+    cache: Cache = None,
+    no_cache: NoCache = False,
 ) -> None:
     """Give each claim in the files a verdict.
 
     Exits 0 if all claims and proof lines are proved, 1 if any is refuted, undefined or vacuous, 3 if the rest are
     only unknown, and 2 on input that cannot be read. A fact that is taken on trust counts for nothing.
     """
-    with _checked(files, timeout, jobs, save) as results:
-        _report(results, as_json)
+    search = partial(check_claims, timeout=timeout, jobs=jobs, cache=_folder(cache, no_cache), repair=repair)
+    with _checked(Paper.read(files).statements, search, save) as results:
+        if as_json:
+            typer.echo(to_json(claims=results))
+        else:
+            show(report(results))
     raise typer.Exit(_exit_code(results))
 
 
@@ -78,15 +89,30 @@ def audit(
     timeout: Timeout = DEFAULT_TIMEOUT,
     jobs: Jobs = None,
     save: Save = None,
+    out: Annotated[
+        Path | None, typer.Option("--report", metavar="OUT", help="Write a report: OUT ends in .html or .tex.")
+    ] = None,
     coq: Annotated[bool, typer.Option("--coq", help="Have Coq check each certificate too.")] = False,
+    repair: Repair = True,
+    cache: Cache = None,
+    no_cache: NoCache = False,
 ) -> None:
-    """List which steps of a paper hold and which fail.
+    """Say of each theorem whether it is verified, false, broken in its proof, or incomplete.
 
-    With no file it audits the bundled paper. Exits 0 whatever the verdicts are.
+    With no file it audits the bundled paper. Exits 0 whatever the statuses are.
     """
-    if not files and not as_json:
-        show([Line(library.PAPER_TITLE), Line()])
-    with _checked(files or [_short_path(path) for path in library.PAPER], timeout, jobs, save) as results:
+    from bounds.report.statuses import audit_report
+
+    if out:
+        from bounds.report.files import require_report_path, write_report
+
+        require_report_path(out)
+    paper = Paper.read(files or [_short_path(path) for path in library.PAPER])
+    title = "" if files else library.PAPER_TITLE
+    if title and not as_json:
+        show([Line(title), Line()])
+    search = partial(check_claims, timeout=timeout, jobs=jobs, cache=_folder(cache, no_cache), repair=repair)
+    with _checked(paper.with_imported(), search, save) as results:
         try:
             if coq:
                 from bounds.confirmation import confirmed
@@ -94,7 +120,14 @@ def audit(
                 with waiting("Coq is checking the certificates"):
                     results = confirmed(results, jobs)
         finally:
-            _report(results, as_json)
+            found = paper.audited(results, title)
+            if as_json:
+                typer.echo(to_json(claims=[entry.result for entry in found.entries], theorems=found.theorems))
+            else:
+                show(audit_report(found))
+            if out:
+                write_report(found, out)
+                typer.echo(f"Wrote {out}", err=as_json)
 
 
 @app.command("coq")
@@ -108,7 +141,7 @@ def export_to_coq(
     from bounds.confirmation import export, require_folder
 
     require_folder(out)
-    with _checked(files, timeout, jobs, None) as results:
+    with _checked(Paper.read(files).statements, partial(check_claims, timeout=timeout, jobs=jobs), None) as results:
         show(exported(results, export(results, out), str(out)))
 
 
@@ -122,11 +155,12 @@ def try_formula(
     ] = None,
     as_json: AsJson = False,
     timeout: Timeout = DEFAULT_TIMEOUT,
+    repair: Repair = False,
 ) -> None:
     """Check one formula. Undeclared names are real."""
-    results = check_claims([read_question(formula, where or [])], timeout)
+    results = check_claims([read_question(formula, where or [])], timeout, repair=repair)
     if as_json:
-        typer.echo(to_json("claims", results))
+        typer.echo(to_json(claims=results))
     else:
         show(answer(results[0]))
     raise typer.Exit(_exit_code(results))
@@ -138,15 +172,38 @@ def evaluate(
     name: Annotated[str, typer.Argument(metavar="NAME")],
     assignments: Annotated[list[str] | None, typer.Argument(metavar="[x=VALUE]...", show_default=False)] = None,
     digits: Annotated[int, typer.Option(metavar="N", help="Significant digits.")] = DEFAULT_DIGITS,
+    solve: Annotated[
+        str | None,
+        typer.Option(metavar="x", help="Find where a claim starts to hold, or a `let` reaches --target."),
+    ] = None,
+    target: Annotated[str | None, typer.Option(metavar="TERM", help="A number, or a term in the file's names.")] = None,
+    rates: Annotated[bool, typer.Option("--rates", help="Give a `let`'s rate in each parameter.")] = False,
 ) -> None:
-    """Evaluate a `let`, or a claim's sides and slack, at a point."""
+    """Evaluate a `let`, or a claim's sides and slack, at a point. Or solve for one variable."""
+    from bounds import usefulness
     from bounds.evaluation import link_values, unmet_conditions, value_at
     from bounds.points import point_for
 
-    subject = _find(read_file(file), name)
+    subject, values = _find(read_file(file), name), _values(assignments or [])
     if isinstance(subject, Definition) and is_formula(subject.body):
         subject = Claim(name, "", subject.variables, (), (Statement(subject.term, subject.position),), subject.position)
-    point = point_for(subject, _values(assignments or []))
+    if rates:
+        if isinstance(subject, Claim) or values or solve or target:
+            raise InputError("expected `--rates` with a `let` that has a value, and with no values or other options")
+        show(map(Line, usefulness.rates_in_words(subject)))
+        return
+    if (target is not None) != (solve is not None and isinstance(subject, Definition)):
+        raise InputError("expected `--target` when, and only when, `--solve` is used on a `let` that has a value")
+    if solve is not None:
+        if isinstance(subject, Definition):
+            subject = usefulness.reaching(subject, read_term(target or "", file, "<target>"))
+        found = usefulness.crossing(subject, solve, values, digits)
+        for condition in unmet_conditions(subject, point_for(subject, {**values, solve: found.holds})):
+            typer.echo(f"warning: this point does not meet `{condition}`", err=True)
+        typer.echo(found.in_words(subject, solve), err=True)
+        typer.echo(usefulness.written(found.holds))
+        return
+    point = point_for(subject, values)
     for condition in unmet_conditions(subject, point):
         typer.echo(f"warning: this point does not meet `{condition}`", err=True)
     if isinstance(subject, Definition):
@@ -187,7 +244,7 @@ def verify(
     checked = certificates.verify_all(places, timeout, jobs)
     refused = [it for it in checked if it.refusal is not None]
     if as_json:
-        typer.echo(to_json("certificates", checked))
+        typer.echo(to_json(certificates=checked))
     else:
         show(Line(f"{it.file}: refused: {it.refusal}", "refused") for it in refused)
         for it in (it for it in checked if it.refusal is None):
@@ -229,19 +286,14 @@ def simulate(
 
 
 @contextmanager
-def _checked(files: list[str], timeout: float, jobs: int | None, save: Path | None) -> Iterator[list[Result]]:
+def _checked(
+    claims: Sequence[Stated], search: Callable[..., list[Result]], save: Path | None
+) -> Iterator[list[Result]]:
     """The results. What is wrong with single claims, or with saving, is raised once they have been reported."""
-    claims: list[Claim | Skipped] = []
-    for file in dict.fromkeys(files):
-        document, skipped = read_within_limits(file_text(file), file)
-        in_file: list[Claim | Skipped] = [*document.claims, *skipped]
-        claims += sorted(in_file, key=lambda claim: claim.position.line)
-    if not claims:
-        raise InputError(f"{', '.join(files)}: expected a `claim`, but found none")
     if save:
         certificates.prepare(save)
     with progress(sum(isinstance(claim, Claim) for claim in claims)) as advance:
-        results = check_claims(claims, timeout, jobs, advance)
+        results = search(claims, on_finish=advance)
     try:
         if save:
             certificates.save(results, save)
@@ -251,11 +303,10 @@ def _checked(files: list[str], timeout: float, jobs: int | None, save: Path | No
         raise InputError("\n".join(dict.fromkeys(past_limits)))
 
 
-def _report(results: Sequence[Result], as_json: bool) -> None:
-    if as_json:
-        typer.echo(to_json("claims", results))
-    else:
-        show(report(results))
+def _folder(cache: Path | None, no_cache: bool) -> Path | None:
+    from bounds.cache import default_folder
+
+    return None if no_cache else cache or default_folder()
 
 
 def _exit_code(results: Sequence[Result]) -> int:
@@ -267,6 +318,8 @@ def _exit_code(results: Sequence[Result]) -> int:
 def _find(document: Document, name: str) -> Claim | Definition:
     named: dict[str, Claim | Definition] = {spelt_out(let.name): let for let in document.definitions}
     named |= {spelt_out(claim.id): claim for claim in document.claims}
+    if spelt_out(name) not in named and name in (informal.id for informal in document.informal):
+        raise InputError(f"{document.file}: expected a claim with a `show`, but `{name}` is informal")
     if spelt_out(name) not in named and spelt_out(name) in map(spelt_out, document.templates):
         cause = "has a meaning only where it is used, which gives its names their types"
         raise InputError(f"{document.file}: expected a `let` that stands alone, but `{name}` {cause}")

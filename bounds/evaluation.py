@@ -90,6 +90,19 @@ def unmet_conditions(subject: Claim | Definition, point: Point) -> list[str]:
     return unmet + [to_text(formula) for formula in settled if _fails(formula, point)]
 
 
+def truth_at(formula: Term, point: Point) -> bool | None:
+    """None where a part has no value, or its sides cannot be told apart."""
+    if formula.op in ("and", "or"):
+        truths = [truth_at(part, point) for part in formula.args]
+        return None if None in truths else (all if formula.op == "and" else any)(truths)
+    if formula.op != "chain" or shape(formula.args[0]):
+        return False if _fails(formula, point) else True if _fails(apply("not", formula), point) else None
+    signs = [(_sign(_slack(link), point), link.value[0]) for link in links(formula)]
+    if any(sign is None for sign, _ in signs):
+        return None
+    return all(sign in _SIGNS_THAT_MEET[symbol] for sign, symbol in signs)
+
+
 def _is_false(formula: Term) -> bool:
     """Of a closed formula in the kernel's terms."""
     with suppress(Refusal):

@@ -38,14 +38,14 @@ def run_all(
 
 def run_when_ready(
     needs: Sequence[Collection[int]],
-    plan: Callable[[int, Mapping[int, Outcome[Answer]]], tuple[Callable[[], Answer], float]],
+    plan: Callable[[int, Mapping[int, Outcome[Answer]]], tuple[Callable[[], Answer], float] | None],
     *,
     jobs: int | None = None,
     on_finish: Callable[[int], None] = lambda _: None,
 ) -> list[Outcome[Answer]]:
     """Once the tasks that one `needs` have their outcomes, `plan` gives its work and the seconds until it is killed.
 
-    Workers are forked where possible, and inherit what is imported.
+    A task for which it gives None has nothing to do. Workers are forked where possible, and inherit what is imported.
     """
     if not needs:
         return []
@@ -62,8 +62,8 @@ def run_when_ready(
     try:
         while order.is_active():
             for place in sorted(order.get_ready()):
-                work, kill_after = plan(place, outcomes)
-                future = pool.schedule(_timed, args=[work], timeout=kill_after)
+                work, kill_after = plan(place, outcomes) or (None, 0.0)
+                future = pool.schedule(_timed, args=[work], timeout=kill_after) if work else _nothing()
                 running[future] = place, kill_after
                 future.add_done_callback(finished.put)
             place, kill_after = running.pop(future := finished.get())
@@ -78,6 +78,12 @@ def run_when_ready(
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _nothing() -> Future[Outcome[Any]]:
+    future: Future[Outcome[Any]] = Future()
+    future.set_result(Outcome(None, 0.0))
+    return future
 
 
 def _timed(work: Callable[[], Answer]) -> Outcome[Answer]:

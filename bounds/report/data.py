@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 
-def to_json(key: str, records: Sequence[object]) -> str:
-    """One object, with the records listed under `key`. A field that does not apply is left out."""
-    return json.dumps({key: [_plain(record) for record in records]}, indent=2)
+def to_json(**records: object) -> str:
+    """One object. A field of a record that does not apply is left out."""
+    return json.dumps(_plain(records), indent=2)
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):
+    if isinstance(value, dict):
+        return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, tuple | list):
         return [_plain(part) for part in value]
     if not is_dataclass(value):
         return value

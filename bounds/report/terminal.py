@@ -9,7 +9,12 @@ from contextlib import contextmanager
 
 from bounds.report.text import Line
 
-_STYLES = {"proved": "green", "unknown": "yellow", "taken on trust": "cyan", "vacuous": "bold magenta"}
+_STYLES = {
+    **dict.fromkeys(("proved", "verified"), "green"),
+    **dict.fromkeys(("unknown", "incomplete", "not checked"), "yellow"),
+    **dict.fromkeys(("vacuous", "proof broken"), "bold magenta"),
+    "taken on trust": "cyan",
+}
 
 
 def show(lines: Iterable[Line]) -> None:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from bounds.results import ProofLine, Result
+from bounds.results import Best, ProofLine, Repair, Result
 from symbolic.text.tables import spelt
 
-_TRUSTED = "taken on trust"
-_ORDER = ("refuted", "undefined", "vacuous", "unknown", _TRUSTED, "proved")
+TRUSTED = "taken on trust"
+_INFORMAL = "not checked"
+_ORDER = ("refuted", "undefined", "vacuous", "unknown", _INFORMAL, TRUSTED, "proved")
 _LONGEST_DETAIL = 600
 _COQ_MARKS = {"confirmed": " [confirmed by Coq]", "not exported": " [kernel alone]", "rejected": " [REJECTED BY COQ]"}
 
@@ -31,15 +32,22 @@ def report(results: Sequence[Result]) -> Iterator[Line]:
         groups.setdefault(id(result) if _is_detailed(result) else (_status(result), result.tried), []).append(result)
     for group in groups.values():
         for result in group:
-            line = result.failure.line if result.failure else result.line
-            title = f' "{result.title}"' if result.title else ""
-            mark = _COQ_MARKS.get(result.coq or "", "")
-            yield Line(f"{result.file}:{line}: {_status(result)}: {result.id}{title}{mark}", _status(result))
-        for detail in _details(group[0]):
+            yield heading(result, _status(result))
+        for detail in details(group[0]):
             yield Line(f"{detail.text} (for each of these {len(group)})") if len(group) > 1 else detail
-        yield from _proof_lines(group[0])
+        yield from proof_lines(group[0], _open_lines(group[0]))
         yield Line()
     yield Line(summary(results))
+    yield from coq_summary(results)
+
+
+def heading(result: Result, status: str) -> Line:
+    line = result.failure.line if result.failure else result.line
+    title = f' "{result.title}"' if result.title else ""
+    return Line(f"{result.file}:{line}: {status}: {result.id}{title}{_COQ_MARKS.get(result.coq or '', '')}", status)
+
+
+def coq_summary(results: Sequence[Result]) -> Iterator[Line]:
     if counts := Counter(result.coq for result in results if result.coq):
         rejected = f", rejected {counts['rejected']}" if counts["rejected"] else ""
         alone = f"; the kernel alone checked {counts['not exported']}" if counts["not exported"] else ""
@@ -50,7 +58,11 @@ def exported(results: Sequence[Result], written: Sequence[Result], folder: str) 
     has_theorem = set(map(id, written))
     for result in (result for result in results if id(result) not in has_theorem):
         status = _status(result)
-        reasons = {"unknown": "it has no verdict", _TRUSTED: "a theorem that rests on it has it as a hypothesis"}
+        reasons = {
+            "unknown": "it has no verdict",
+            _INFORMAL: "it is informal",
+            TRUSTED: "a theorem that rests on it has it as a hypothesis",
+        }
         reason = reasons.get(status, "it is checked by the kernel alone")
         yield Line(f"{result.file}:{result.line}: {status}: {result.id} is left out: {reason}", status)
     yield Line(summary(results))
@@ -64,8 +76,8 @@ def answer(result: Result) -> Iterator[Line]:
         if not statement.startswith(("claim ", "fact ")):
             yield Line(statement.strip())
     yield Line(_status(result), _status(result))
-    yield from _details(result)
-    yield from _proof_lines(result)
+    yield from details(result)
+    yield from proof_lines(result, _open_lines(result))
 
 
 def summary(results: Sequence[Result]) -> str:
@@ -79,7 +91,9 @@ def _counted(noun: str, statuses: Sequence[str]) -> str:
 
 
 def _status(result: Result) -> str:
-    return _TRUSTED if result.fact and result.verdict == "unknown" else result.verdict
+    if result.informal is not None:
+        return _INFORMAL
+    return TRUSTED if result.fact and result.verdict == "unknown" else result.verdict
 
 
 def _open_lines(result: Result) -> list[ProofLine]:
@@ -92,15 +106,15 @@ def _urgency(result: Result) -> tuple[int, int, bool]:
 
 
 def _is_detailed(result: Result) -> bool:
-    return bool(result.failure or result.stuck or result.warning or result.rests_on or _open_lines(result))
+    parts = (result.failure, result.stuck, result.warning, result.rests_on, result.best, result.informal is not None)
+    return any(parts) or bool(_open_lines(result))
 
 
-def _proof_lines(result: Result) -> Iterator[Line]:
-    """Those that are proved are only counted."""
-    for line in _open_lines(result):
+def proof_lines(result: Result, lines: Sequence[ProofLine]) -> Iterator[Line]:
+    for line in lines:
         number = line.failure.line if line.failure else line.line
         yield Line(f"{result.file}:{number}: {line.verdict}: {line.kind} {line.name}, in {result.id}", line.verdict)
-        yield from _details(line)
+        yield from details(line)
 
 
 def _written(value: object) -> str:
@@ -109,20 +123,45 @@ def _written(value: object) -> str:
     return f"[{', '.join(map(_written, value))}]" if isinstance(value, list) else str(value)
 
 
-def _details(result: Result | ProofLine) -> Iterator[Line]:
-    rows: dict[str, str | None] = {}
+def _point(witness: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} = {_written(value)}" for name, value in witness.items())
+
+
+def row(label: str, text: str) -> Line:
+    is_long = len(text) > _LONGEST_DETAIL and label not in ("at", "rests on")
+    return Line(f"    {label:<9} {f'{text[:_LONGEST_DETAIL]} ...' if is_long else text}")
+
+
+def details(result: Result | ProofLine, omitted: Collection[str] = ()) -> Iterator[Line]:
+    return (row(label, text) for label, text in _rows(result) if text and label not in omitted)
+
+
+def _rows(result: Result | ProofLine) -> Iterator[tuple[str, str | None]]:
     if failure := result.failure:
-        rows["link"] = failure.link
-        rows["at"] = ", ".join(f"{name} = {_written(value)}" for name, value in (result.witness or {}).items())
-        rows |= {"left": failure.left, "right": failure.right}
-        rows["no value"] = failure.term and f"{failure.term}: {failure.reason}"
+        yield from (("link", failure.link), ("at", _point(result.witness or {})))
+        yield from (("left", failure.left), ("right", failure.right))
+        yield "no value", failure.term and f"{failure.term}: {failure.reason}"
     if result.verdict == "vacuous":
-        rows["because"] = "no point meets the hypotheses"
-    rows["rests on"] = ", ".join(result.rests_on)
-    rows["waits on"] = "; ".join(f"{name}, which is {verdict}" for name, verdict in (result.waits_on or {}).items())
-    rows |= {"stuck at": result.stuck, "tried": result.tried}
-    rows["warning"] = result.warning if isinstance(result, Result) else None
-    for label, text in rows.items():
-        if text:
-            is_long = len(text) > _LONGEST_DETAIL and label not in ("at", "rests on")
-            yield Line(f"    {label:<9} {f'{text[:_LONGEST_DETAIL]} ...' if is_long else text}")
+        yield "because", "no point meets the hypotheses"
+    if isinstance(result, Result):
+        yield from (("informal", result.informal), ("needs", ", ".join(result.needs or ())))
+        for name, best in (result.best or {}).items():
+            yield from _bracket(name, best)
+        yield from (("repair", _repair(repair)) for repair in result.repairs or ())
+    yield "rests on", ", ".join(result.rests_on)
+    yield "waits on", "; ".join(f"{name}, which is {verdict}" for name, verdict in (result.waits_on or {}).items())
+    yield from (("stuck at", result.stuck), ("tried", result.tried))
+    yield "warning", result.warning if isinstance(result, Result) else None
+
+
+def _bracket(name: str, best: Best) -> Iterator[tuple[str, str | None]]:
+    yield "holds at", best.holds and f"{name} = {best.holds}"
+    for witness in best.witnesses:
+        others = _point({other: value for other, value in witness.items() if other != name})
+        yield "fails at", f"{name} = {witness[name]}" + (f", with {others}" if others else "")
+
+
+def _repair(repair: Repair) -> str:
+    if repair.old is None:
+        return f"assume {repair.new}"
+    return f"{repair.new} in place of {repair.old}" + (f", in {repair.where}" if repair.where else "")

@@ -2,7 +2,7 @@
 
 from symbolic.text.printer import claim_to_text, to_text
 from symbolic.text.question import read_question
-from symbolic.text.reader import Skipped, read, read_constant, read_file, read_within_limits
+from symbolic.text.reader import Skipped, read, read_constant, read_file, read_term, read_within_limits
 from symbolic.text.source import file_text
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "read_constant",
     "read_file",
     "read_question",
+    "read_term",
     "read_within_limits",
     "to_text",
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 
-from symbolic.claims import Claim, Document, Informal, Position
+from symbolic.claims import Claim, Definition, Document, Informal, Position
 from symbolic.errors import LimitError
 from symbolic.terms import Term
 from symbolic.text.blocks import build_claim, build_informal, declarations_in, nested
@@ -61,6 +61,17 @@ def read_constant(text: str, file: str = "<value>") -> Term:
             raise
         message = f"expected a constant such as `1/2` or `sqrt(2)`, but found the name `{error.name[:40]}`"
         raise UndeclaredName(message, error.position, error.source_line) from None
+
+
+def read_term(text: str, path: str | os.PathLike[str], origin: str) -> Definition:
+    """A scalar in the names that are in force at the end of a file. Messages say that it stands in `origin`."""
+    module = Module(Source(file_text(path), os.fspath(path)), _read)
+    _read(module)
+    source = Source(text, origin)
+    scope = Scope(source, module.declarations)
+    tree = parse(source, all_tokens(source), "formula")
+    term = scope.fitted(scope.term(tree, scope.top), Term("type", (), "real"), "here", tree, scope.top)
+    return Definition(Term("let", (term,), "target"), scope.variables([term]), Position(origin, 1))
 
 
 def read_within_limits(

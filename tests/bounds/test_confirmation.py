@@ -9,7 +9,7 @@ def test_the_audit_is_reported_and_says_how_to_get_coq(command, monkeypatch):
     monkeypatch.setenv("PATH", "")
     run = command("audit", "f.bounds", "--coq", text=CLAIM)
     assert run.code == 2
-    assert "proved: square\n" in run.out
+    assert "verified: square\n" in run.out
     assert "apt-get install make coq libcoq-interval" in run.err
 
 
