@@ -17,9 +17,8 @@ from numeric.solving import ONE, ZERO, is_whole
 from proofs_checks.refute.constants import written
 from proofs_checks.repair.edits import Edit, assuming
 from proofs_checks.repair.forms import Product, is_difference
-from proofs_checks.repair.pool import HOLE, Pool
+from proofs_checks.repair.pool import HOLE, Pool, comparisons
 from proofs_checks.repair.values import best_values, round_beyond, size
-from symbolic.claims import links
 from symbolic.terms import SCALAR_SORTS, Term, apply, number, relation, subterms
 from symbolic.text import to_text
 
@@ -41,6 +40,9 @@ class Bound(NamedTuple):
 
     def formula(self, value: Term, *, is_strict: bool = False) -> Term:
         """Without fractions, unless it bounds a single quantity."""
+        if is_strict and not self.below and is_whole(apply("mul", *self.above, value)):
+            step = 1 if self.direction == "least" else -1
+            return self.formula(written(Fraction(round(size(value)) + step)))
         symbol = (">" if self.direction == "least" else "<") + "=" * (not is_strict)
         if not self.below and not self.above[1:]:
             return relation(self.above[0], symbol, value)
@@ -104,11 +106,9 @@ def bound_edits(pool: Pool, seconds: float) -> Iterator[Edit]:
 
 
 def _thresholds(pool: Pool, bound: Bound, seconds: float) -> Iterator[Term]:
-    way = 1 if bound.direction == "least" else -1
     best = best_values(assuming(pool.claim, bound.formula(HOLE)), bound.direction, seconds)
     if not bound.below and not bound.above[1:] and is_whole(bound.above[0]):
-        edge = size(best[0]) if best else bound.edge
-        yield from (written(Fraction(round(edge) + way * step)) for step in (0, 1))
+        yield written(Fraction(round(size(best[0]) if best else bound.edge)))
         return
     yield from best
     edge = size(best[-1]) if best else bound.edge
@@ -185,13 +185,19 @@ def _leaves_room(pool: Pool, bound: Bound, value: float) -> bool:
 
 
 def _restates(pool: Pool, bound: Bound) -> bool:
-    """Whether its quantity is a side of a goal that has a constant for the other, or is the ratio of the two."""
-    ours = np.log(np.abs(_ratios(pool, bound)))
-    for link in (link for goal in pool.claim.conclusions for link in links(goal)):
-        if link.op == "chain" and not shape(link.args[0]):
-            theirs = np.log(np.abs(pool.values(link.args[0]) / pool.values(link.args[1])))
-            for gaps in (ours - theirs, ours + theirs):
-                if len(gaps := gaps[np.isfinite(gaps)]) > 3 and np.ptp(gaps) < 1e-6:
+    """Whether, but for constants, it compares one side of a goal with the other, or with a summand of the other."""
+
+    def is_multiple(factors: tuple[Term, ...], term: Term) -> bool:
+        ratios = pool.values(Product(False, factors, ()).term) / pool.values(term)
+        return len(ratios := ratios[np.isfinite(ratios)]) > 3 and np.allclose(ratios, ratios[0], atol=0)
+
+    for link in comparisons(pool.claim):
+        for left, right in (link.args, link.args[::-1]):
+            parts = (right, *right.args) if right.op == "add" and bound.below else (right,)
+            for ours, theirs in ((bound.above, bound.below), (bound.below, bound.above)):
+                if is_multiple(ours, left) and any(
+                    is_multiple(theirs, part) or not (theirs or part.variables) for part in parts
+                ):
                     return True
     return False
 

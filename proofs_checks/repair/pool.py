@@ -29,7 +29,7 @@ from proofs_checks.refute.matrices.landscape import Landscape
 from proofs_checks.refute.matrices.problem import Problem
 from proofs_checks.refuting import is_abstract
 from symbolic.claims import Claim, links
-from symbolic.terms import Term, apply, number, substitute, subterms, variable
+from symbolic.terms import Term, number, substitute, subterms, variable
 
 HOLE = variable("the_constant")  # What stands for a constant that is yet to be chosen.
 
@@ -202,18 +202,21 @@ class Pool:
         changes = [np.median(self._gaps(new)) - np.median(self._gaps(old)) for old, new in self._changes(repaired)]
         return float(max(changes, default=0))
 
-    def is_sharp(self, repaired: Claim) -> bool:
-        """Whether the sides of each link that was changed nearly meet at some of the claim's counterexamples."""
-        return all((self._gaps(new)[self.failures] < _TOUCHING).any() for _, new in self._changes(repaired))
+    def is_attained(self, repaired: Claim) -> bool:
+        """Whether the sides of each link that was changed nearly meet at a counterexample, where they did not."""
+        gaps = ((self._gaps(old), self._gaps(new)) for old, new in self._changes(repaired))
+        return all((self.failures & (now < _TOUCHING) & (now < was / 20)).any() for was, now in gaps)
 
     def _changes(self, repaired: Claim) -> list[tuple[Term, Term]]:
-        before, after = (_comparisons(apply("and", *claim.conclusions)) for claim in (self.claim, repaired))
-        return [(old, new) for old, new in zip(before, after, strict=True) if old is not new and self.groups]
+        pairs = zip(comparisons(self.claim), comparisons(repaired), strict=True)
+        return [(old, new) for old, new in pairs if old is not new and self.groups]
 
     def _gaps(self, link: Term) -> Array:
         left, right = map(self.values, link.args)
         return np.nan_to_num(np.abs(left - right) / (np.abs(left) + np.abs(right)))
 
 
-def _comparisons(formula: Term) -> list[Term]:
-    return [link for link in links(formula) if link.op == "chain" and not shape(link.args[0])]
+def comparisons(claim: Claim) -> list[Term]:
+    """The links of its goals that are between scalars."""
+    every = (link for goal in claim.conclusions for link in links(goal))
+    return [link for link in every if link.op == "chain" and not shape(link.args[0])]

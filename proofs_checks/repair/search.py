@@ -81,21 +81,24 @@ class _Search:
             self._first_of("constant", slipped_constants(pool))
         self._first_of("constant", constant_edits(pool, _ESTIMATE * self.seconds))
         if is_often_false:
-            self._first_of("sign", sign_edits(claim), self._is_close)
+            self._first_of("sign", sign_edits(claim), lambda it: self._is_close(it, widening=-_WIDER))
         self._first_of("hypothesis", bound_edits(pool, _ESTIMATE * self.seconds))
         self._first_of("exponent", exponent_edits(pool, exponent_sites(claim)), self._is_close)
         last_resorts = (
-            ("sign", sign_edits(claim)),
-            ("exponent", exponent_edits(pool, exponent_sites(claim) + sites_without_exponent(claim))),
-            ("sign", relation_edits(claim, _REVERSED)),
+            ("sign", sign_edits(claim), self._is_sharp),
+            ("exponent", exponent_edits(pool, sites_without_exponent(claim)), self._is_sharp),
+            ("sign", relation_edits(claim, _REVERSED), bool),
         )
-        for kind, edits in last_resorts:
+        for kind, edits, is_wanted in last_resorts:
             if not self.found:
-                self._first_of(kind, edits)
+                self._first_of(kind, edits, is_wanted)
 
-    def _is_close(self, repaired: Claim) -> bool:
+    def _is_close(self, repaired: Claim, widening: float = _WIDER) -> bool:
         """Many changes of sign or exponent make a claim true by making it crude. Few do better than a constant."""
-        return self.pool.widening(repaired) <= _WIDER and ("constant" not in self.found or self.pool.is_sharp(repaired))
+        return self._is_sharp(repaired) or ("constant" not in self.found and self.pool.widening(repaired) <= widening)
+
+    def _is_sharp(self, repaired: Claim) -> bool:
+        return self.pool.widening(repaired) <= _WIDER and self.pool.is_attained(repaired)
 
     def _first_of(self, kind: str, edits: Iterable[Edit], is_wanted: Callable[[Claim], bool] = bool) -> None:
         if kind in self.found:
@@ -114,7 +117,7 @@ class _Search:
                 refuted += 1
             else:
                 unproved += 1
-            if unproved == _MOST_UNPROVED or refuted == _MOST_REFUTED:
+            if unproved == _MOST_UNPROVED - bool(self.found) or refuted == _MOST_REFUTED:
                 return
 
     def _screened(self, edits: Iterable[Edit]) -> Iterator[tuple[Edit, Claim]]:

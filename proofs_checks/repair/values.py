@@ -20,7 +20,7 @@ from symbolic.claims import Claim, Sought, Variable
 from symbolic.terms import Term
 from symbolic.text import to_text
 
-_RATIOS = (1.02, 1.15, 1.5, 2, 4, 16, 100)  # A constant that is further out than this was hardly a slip.
+_RATIOS = (1.02, 1.15, 1.5, 2, 3, 4, 8, 16, 64)  # A constant that is further out than this was hardly a slip.
 _SLIPS = tuple(map(Fraction, ("2", "1/2", "3", "1/3", "4", "1/4", "3/2", "2/3", "4/3", "3/4", "6", "1/6", "8", "1/8")))
 _MOST_ESTIMATES = 3
 
@@ -56,22 +56,24 @@ def constant_edits(pool: Pool, seconds: float) -> Iterator[Edit]:
         old, holed = size(site.value), at_site(pool.claim, site.edit, HOLE)
         if not 0 < abs(old) < math.inf:
             continue
-        passing = (old * ratio**way for ratio in _RATIOS for way in (1, -1) if pool.admits(holed, old * ratio**way))
-        if (found := next(passing, None)) is None:
+        if (found := _working(pool, holed, old)) is None:
             continue
         direction = "least" if found > old else "greatest"
-        if not pool.admits(holed, found * (1.01 if abs(found) > abs(old) else 0.99)):
-            continue  # Only this value works, so there is no best one.
         best = [it for it in best_values(holed, direction, seconds) if _is_near(size(it), old, direction)]
         yield from (_with(site, value) for value in best)
-        if best:  # A best constant can be too hard to prove.
-            yield _with(
-                site, written(round_beyond(size(best[-1]) * (1.01 if found / old > 1 else 0.99), direction, 0.15))
-            )
-        elif not pool.claim.is_scalar:
-            yield _with(site, written(round_beyond(found, direction, 0.1)))
+        # A best constant can be too hard to find or to prove, and then a round one beyond it will do.
+        if found := size(best[-1]) * (1.01 if found / old > 1 else 0.99) if best else _working(pool, holed, old):
+            yield _with(site, written(round_beyond(found, direction, 0.15)))
         if (estimates := estimates + 1) == _MOST_ESTIMATES:
             return
+
+
+def _working(pool: Pool, holed: Claim, old: float) -> float | None:
+    """A value near the old one that the pool admits, together with those a little further out."""
+    for ratio in (ratio**way for ratio in _RATIOS for way in (1, -1)):
+        if pool.admits(holed, old * ratio) and pool.admits(holed, old * ratio**1.1):
+            return old * ratio
+    return None
 
 
 def slipped_constants(pool: Pool) -> Iterator[Edit]:
