@@ -38,8 +38,8 @@ _NAMES = {
         *("shift_cost", "shift_cost_repaired"),
     ),
 }
-# The files keep `m` and `B_hat` for the free variables, and give the paper's choices these names.
-_CHOICES = {"m": "m26", "B_hat": "radius", "B_hat_repaired": "radius_repaired"}
+# The files keep these names for free variables, and have others for the paper's choices.
+_CHOICES = {"alpha": "alpha_printed", "m": "m26", "B_hat": "radius", "B_hat_repaired": "radius_repaired"}
 _SOURCES = {name: (file, _CHOICES.get(name, name)) for file, names in _NAMES.items() for name in names}
 
 # Each public key, with the id of its claim.
