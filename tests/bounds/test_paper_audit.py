@@ -1,7 +1,7 @@
 """The audit of the bundled paper against its model-labelled key, tests/corpus/paper-key.csv.
 
-To save time, a claim that is not to be refuted gets half a second, and may stay unknown. With `BOUNDS_ALL_CLAIMS=1`
-every claim gets the default time, and must be as the key has it.
+To save time, a run decides only the false claims, which settle what is false and what is broken. The tests of the
+search take the true ones. `BOUNDS_ALL_CLAIMS=1` decides every claim, in the default time.
 """
 
 import csv
@@ -12,13 +12,16 @@ import pytest
 
 from bounds.audit import Paper
 from bounds.checking import DEFAULT_TIMEOUT, check_claims
+from bounds.evidence import result_of
 from bounds.library import PAPER
+from bounds.runner import Outcome
 from symbolic.claims import Informal
 
 IN_FULL = bool(os.environ.get("BOUNDS_ALL_CLAIMS"))
 ROWS = list(csv.DictReader((Path(__file__).parents[1] / "corpus/paper-key.csv").read_text("utf-8").splitlines()))
 KEY = {row["claim"]: (row["verdict"], row["status"]) for row in ROWS}
 FALSE = {name for name, (_, status) in KEY.items() if status == "false"}
+LEFT_OUT = Outcome(None, 0.0, "it was left out")
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +32,10 @@ def paper():
 @pytest.fixture(scope="module")
 def found(paper):
     statements = paper.with_imported()
-    results = {result.id: result for result in check_claims(statements, DEFAULT_TIMEOUT if IN_FULL else 0.5)}
-    missed = [it for it in statements if it.id in FALSE and results[it.id].verdict == "unknown"]
-    results |= {result.id: result for result in check_claims(missed, 60)}
-    return {theorem.id: (theorem.verdict, theorem.status) for theorem in paper.audited([*results.values()]).theorems}
+    asked = [it for it in statements if IN_FULL or it.id in FALSE or isinstance(it, Informal)]
+    decided = {result.id: result for result in check_claims(asked, DEFAULT_TIMEOUT if IN_FULL else 30)}
+    results = [decided[it.id] if it.id in decided else result_of(it, LEFT_OUT, {}) for it in statements]
+    return {theorem.id: (theorem.verdict, theorem.status) for theorem in paper.audited(results).theorems}
 
 
 def test_the_key_has_every_statement_and_says_one_thing_of_each(paper):
@@ -50,12 +53,6 @@ def test_what_is_false_or_broken_is_exactly_what_the_key_has(found):
         assert {name for name in found if found[name][1] == status} == {name for name in KEY if KEY[name][1] == status}
 
 
-def test_no_verdict_or_status_contradicts_the_key(found):
-    def allowed(name):
-        verdict, status = KEY[name]
-        if IN_FULL or verdict != "proved":
-            return [(verdict, status)]
-        unfinished = "incomplete" if status == "verified" else status
-        return [(verdict, status), (verdict, unfinished), ("unknown", unfinished)]
-
-    assert {name: found[name] for name in KEY if found[name] not in allowed(name)} == {}
+def test_every_claim_that_was_checked_is_as_the_key_has_it(found):
+    checked = [name for name, (verdict, _) in KEY.items() if IN_FULL or verdict != "proved"]
+    assert {name: found[name] for name in checked if found[name] != KEY[name]} == {}

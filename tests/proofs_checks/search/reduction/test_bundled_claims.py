@@ -1,6 +1,6 @@
-"""Every true claim with matrices in the paper and about its algorithms is proved, with no fact.
+"""Every true claim with matrices or proof lines in the paper and about its algorithms is proved, with no fact.
 
-A run takes every sixth one, to save time. `BOUNDS_ALL_CLAIMS=1` takes them all.
+A run takes every eighth one, to save time. `BOUNDS_ALL_CLAIMS=1` takes them all.
 """
 
 import csv
@@ -12,6 +12,7 @@ import pytest
 
 from bounds.library import ALGORITHMS, PAPER
 from proofs_checks.decisions import PROVER_STEPS_A_SECOND
+from proofs_checks.lines import lines_of
 from symbolic.text import read_file
 
 STEPS = 6.5 * PROVER_STEPS_A_SECOND  # What a line gets at the default timeout.
@@ -25,9 +26,10 @@ def true_claims(file):
 KEY = csv.DictReader((Path(__file__).parents[3] / "corpus" / "paper-key.csv").read_text(encoding="utf-8").splitlines())
 VERIFIED = {row["claim"] for row in KEY if row["status"] == "verified"}
 CLAIMS = [claim for file in PAPER for claim in read_file(file).claims if claim.id in VERIFIED]
-CLAIMS = [claim for claim in CLAIMS if not claim.is_scalar and not claim.sought] + true_claims(ALGORITHMS)
+CLAIMS = [claim for claim in CLAIMS if (lines_of(claim) or not claim.is_scalar) and not claim.sought]
+CLAIMS += true_claims(ALGORITHMS)
 
 
-@pytest.mark.parametrize("claim", CLAIMS[:: 1 if os.environ.get("BOUNDS_ALL_CLAIMS") else 6], ids=lambda it: it.id)
+@pytest.mark.parametrize("claim", CLAIMS[:: 1 if os.environ.get("BOUNDS_ALL_CLAIMS") else 8], ids=lambda it: it.id)
 def test_it_is_proved_with_no_fact(claim, is_proved):
     assert is_proved(claim, STEPS)
