@@ -61,8 +61,8 @@ def domain_edits(pool: Pool, term: Term) -> Iterator[Edit]:
 def _conditions(pool: Pool, term: Term) -> Iterator[Term]:
     match term.op, term.args:
         case "div", [_, divisor]:
-            factors = [it for it in Product.of(divisor).above if it.variables]
-            for factor in [it for it in factors if not pool.values(it).all()] or [divisor]:
+            factors = [_base(it) for it in Product.of(divisor).above if it.variables]
+            for factor in [it for it in factors if not pool.values(it).all()] or factors:
                 yield _compared(factor, "!=" if (pool.values(factor) < 0).any() else ">")
         case "log" | "log2", [argument]:
             yield _compared(argument, ">")
@@ -79,6 +79,11 @@ def _conditions(pool: Pool, term: Term) -> Iterator[Term]:
             yield relation(apply("eig", matrix, shape(matrix)[0]), ">=", ZERO)
         case "factorial" | "binomial", arguments:
             yield from (_compared(argument, ">=") for argument in arguments)
+
+
+def _base(factor: Term) -> Term:
+    """What is 0 just where the factor is."""
+    return _base(factor.args[0]) if factor.op in ("pow", "sqrt", "abs") and not shape(factor.args[0]) else factor
 
 
 def _compared(term: Term, symbol: str) -> Term:
@@ -99,10 +104,10 @@ def bound_edits(pool: Pool, seconds: float) -> Iterator[Edit]:
             return
         tried.add(bound[:3])
         for value in _thresholds(pool, bound, seconds):
-            if _leaves_room(pool, bound, size(value)):
-                yield _edit(bound.formula(value))
-                if np.isclose(_ratios(pool, bound)[pool.failures], size(value), rtol=1e-12, atol=0).any():
-                    yield _edit(bound.formula(value, is_strict=True))
+            is_at_the_edge = np.isclose(_ratios(pool, bound)[pool.failures], size(value), rtol=1e-12, atol=0).any()
+            for is_strict in (False, True)[: 1 + bool(is_at_the_edge)]:
+                if _leaves_room(pool, bound, size(value), is_strict=is_strict):
+                    yield _edit(bound.formula(value, is_strict=is_strict))
 
 
 def _thresholds(pool: Pool, bound: Bound, seconds: float) -> Iterator[Term]:
@@ -177,11 +182,10 @@ def _ratios(pool: Pool, bound: Bound) -> Array:
     return pool.values(Product(False, bound.above, bound.below).term)
 
 
-def _leaves_room(pool: Pool, bound: Bound, value: float) -> bool:
+def _leaves_room(pool: Pool, bound: Bound, value: float, *, is_strict: bool) -> bool:
     """A bound that pins its quantity to one value, as `d <= 1` does, leaves another claim."""
-    ratios = _ratios(pool, bound)
-    kept = ratios[ratios >= value] if bound.direction == "least" else ratios[ratios <= value]
-    return len(np.unique(kept)) > 1
+    room = (_ratios(pool, bound) - value) * (1 if bound.direction == "least" else -1)
+    return len(np.unique(room[room > 0 if is_strict else room >= 0])) > 1
 
 
 def _restates(pool: Pool, bound: Bound) -> bool:

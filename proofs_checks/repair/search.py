@@ -26,7 +26,7 @@ from symbolic.terms import relation, subterms
 
 Lemmas = Mapping[str, Mapping[str, Any] | None]
 
-# Shares of the time. Once there is a repair, one of another kind is worth less effort.
+# Shares of the time. Once there is a repair, or the prover has twice given up, a proof is worth less effort.
 _FIRST_PROOF, _FURTHER_PROOF, _ESTIMATE, _POINT = 0.25, 0.08, 0.1, 0.03
 _MOST_UNPROVED, _MOST_REFUTED = 3, 6  # Edits of one kind.
 _OFTEN = 0.25  # A wrong sign is seldom hard to see: it fails at this share of the points, or more.
@@ -66,13 +66,15 @@ class _Search:
         self.pool = Pool(claim, self.effort)
         self.pool.add(refuted)
         self.tried: set[Edit] = set()
+        self.unproved = 0
 
     def run(self) -> None:
         claim, pool, failure = self.claim, self.pool, self.refuted.failure
         is_often_false = pool.failures.sum() >= _OFTEN * len(pool.failures)
         if failure and failure.term:
             self._first_of("hypothesis", domain_edits(pool, failure.term))
-            if self.found:
+            # Floats cannot judge a change to a constant that has no value.
+            if self.found or not (failure.term.variables or failure.term.loose):
                 return
         self._first_of("sign", relation_edits(claim, _WEAKER))
         if self.found:  # Only the case of equality was overlooked.
@@ -117,6 +119,7 @@ class _Search:
                 refuted += 1
             else:
                 unproved += 1
+                self.unproved += 1
             if unproved == _MOST_UNPROVED - bool(self.found) or refuted == _MOST_REFUTED:
                 return
 
@@ -137,7 +140,7 @@ class _Search:
             failed = {place for place, line in self.refuted.lines.items() if line.decision.verdict != "proved"}
             repaired = pruned(repaired, lambda line: line.position not in failed)
         left = (self.effort.deadline - time.monotonic()) / deciding.allowance(repaired, 1)
-        seconds = min(left, self.seconds * (_FURTHER_PROOF if self.found else _FIRST_PROOF))
+        seconds = min(left, self.seconds * (_FURTHER_PROOF if self.found or self.unproved > 1 else _FIRST_PROOF))
         if seconds <= 0:
             raise OutOfTime
         return deciding.decide(repaired, seconds, self.lemmas)

@@ -22,6 +22,7 @@ from symbolic.text import to_text
 
 _RATIOS = (1.02, 1.15, 1.5, 2, 3, 4, 8, 16, 64)  # A constant that is further out than this was hardly a slip.
 _SLIPS = tuple(map(Fraction, ("2", "1/2", "3", "1/3", "4", "1/4", "3/2", "2/3", "4/3", "3/4", "6", "1/6", "8", "1/8")))
+_ROOMS = (0.02, 0.15)
 _MOST_ESTIMATES = 3
 
 
@@ -62,9 +63,15 @@ def constant_edits(pool: Pool, seconds: float) -> Iterator[Edit]:
         best = [it for it in best_values(holed, direction, seconds) if _is_near(size(it), old, direction)]
         yield from (_with(site, value) for value in best)
         # A best constant can be too hard to find or to prove, and then a round one beyond it will do.
-        if found := size(best[-1]) * (1.01 if found / old > 1 else 0.99) if best else _working(pool, holed, old):
-            yield _with(site, written(round_beyond(found, direction, 0.15)))
-        if (estimates := estimates + 1) == _MOST_ESTIMATES:
+        edge = size(best[-1]) if best else old
+        outwards = 1 if found / old > 1 else -1
+        for value in dict.fromkeys(round_beyond(edge * (1 + outwards * 1e-8), direction, room) for room in _ROOMS):
+            if pool.admits(holed, float(value)):
+                yield _with(site, written(value))
+                break
+        if not best and (found := _working(pool, holed, old)):
+            yield _with(site, written(round_beyond(found, direction, _ROOMS[-1])))
+        if (estimates := estimates + 1) == _MOST_ESTIMATES or not best:
             return
 
 
