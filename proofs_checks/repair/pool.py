@@ -79,7 +79,9 @@ class Scalars(Points):
         wides.known = dict(self.known)
         truth = np.ones(self.count)
         for part in (part for formula in formulas for part in conjuncts(formula)):
-            truth = truth * may_meet(part, wides) + 0 * meets(part, wides, np.zeros(1, bool))
+            surely = meets(part, wides, np.zeros(1, bool))
+            # Sides within rounding are taken to be equal, so that `!=` shuts out an irrational pole.
+            truth = truth * (surely if part.value == ("!=",) else may_meet(part, wides) + 0 * surely)
         self.known = {term: value for term, value in wides.known.items() if HOLE not in term.variables}
         return truth
 

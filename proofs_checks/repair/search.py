@@ -73,8 +73,7 @@ class _Search:
         is_often_false = pool.failures.sum() >= _OFTEN * len(pool.failures)
         if failure and failure.term:
             self._first_of("hypothesis", domain_edits(pool, failure.term))
-            # Floats cannot judge a change to a constant that has no value.
-            if self.found or not (failure.term.variables or failure.term.loose):
+            if self.found:
                 return
         self._first_of("sign", relation_edits(claim, _WEAKER))
         if self.found:  # Only the case of equality was overlooked.

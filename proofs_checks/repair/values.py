@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from numeric.floats import Floats
 from numeric.solving import ONE, inlined
+from numeric.stacks import Stacks
 from proofs_checks.constants import estimate
 from proofs_checks.lines import pruned
 from proofs_checks.refute.constants import complexity, nearest_simple, rounded, written
@@ -27,7 +27,8 @@ _MOST_ESTIMATES = 3
 
 
 def size(constant: Term) -> float:
-    return float(Floats({})(constant))
+    """NaN if it is within rounding of having no value."""
+    return float(Stacks({}, lambda _: None)(constant).item())
 
 
 def best_values(holed: Claim, direction: str, seconds: float) -> list[Term]:
