@@ -215,7 +215,8 @@ class Pool:
 
     def _gaps(self, link: Term) -> Array:
         left, right = map(self.values, link.args)
-        return np.nan_to_num(np.abs(left - right) / (np.abs(left) + np.abs(right)))
+        gaps: Array = np.nan_to_num(np.abs(left - right) / (np.abs(left) + np.abs(right)))
+        return gaps
 
 
 def comparisons(claim: Claim) -> list[Term]:
