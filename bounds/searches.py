@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bounds.cache import Slot
 from proofs_checks import decide
@@ -15,6 +15,9 @@ from proofs_checks.kernel.refusal import require
 from proofs_checks.records import is_settled, recorded, restored, term_of, term_rows
 from symbolic.claims import Claim
 from symbolic.terms import Term
+
+if TYPE_CHECKING:
+    from proofs_checks.repair import Edit
 
 Found = TypeVar("Found")
 Lemmas = Mapping[str, Mapping[str, Any] | None]
@@ -62,21 +65,21 @@ class Task:
 
         return self._cached("verdict", self._best if self.claim.sought else self._decided, record, restore, settled)
 
-    def repairs(self, refuted: Decision) -> list[tuple[Any, Decision]]:
+    def repairs(self, refuted: Decision) -> list[tuple[Edit, Decision]]:
         from proofs_checks.repair import Edit, edited, repairs
 
-        def record(found: list[tuple[Any, Decision]]) -> object:
+        def record(found: list[tuple[Edit, Decision]]) -> object:
             return [[asdict(edit), decision.certificate] for edit, decision in found]
 
-        def restore(rows: Any) -> list[tuple[Any, Decision]]:
+        def restore(rows: Any) -> list[tuple[Edit, Decision]]:
             found = []
             for data, certificate in rows:
-                edit = Edit(**{name: _frozen(value) for name, value in data.items()})
+                edit = Edit(**data)
                 found.append((edit, Citations(self.lemmas).confirmed(edited(self.claim, edit), certificate)))
                 require(found[-1][1].verdict == "proved", "a repair is proved")
             return found
 
-        def search() -> list[tuple[Any, Decision]]:
+        def search() -> list[tuple[Edit, Decision]]:
             return repairs(self.claim, refuted, self.seconds, self.lemmas)
 
         return self._cached("repairs", search, record, restore, lambda _: False)
@@ -118,7 +121,3 @@ class Task:
             found = search()
             slot.write(record(found), is_settled=settled(found))
         return found
-
-
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -1,0 +1,115 @@
+"""Candidates for the best value, from numerical search alone."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from fractions import Fraction
+
+from proofs_checks.constants.fixing import at_value
+from proofs_checks.constants.recognition import beyond, closed_forms, decimal, value_of
+from proofs_checks.constants.thresholds import Thresholds
+from proofs_checks.decisions import REFUTER_STEPS_A_SECOND
+from proofs_checks.lines import pruned
+from proofs_checks.refute.constants import nearest_simple, written
+from proofs_checks.refuting import refuter_for
+from symbolic.claims import Claim, links
+from symbolic.terms import Term, number
+from symbolic.text.sorts import is_whole
+
+ROOM = 9e-4  # The two ends of a bracket differ by less than a thousandth.
+_HUGE, _TINY = 1e14, 1e-14
+_LOOKS = 24
+
+
+def way_of(claim: Claim) -> int:
+    """The direction in which the claim gets easier."""
+    assert claim.sought
+    return 1 if claim.sought.direction == "least" else -1
+
+
+def counts_integers(claim: Claim) -> bool:
+    """Whether the constant is only ever compared with an integer, as in `T >= T0`."""
+    assert claim.sought
+    sought = claim.sought.term
+    parts = [
+        it for formula in (*claim.hypotheses, *claim.conclusions) for it in links(formula) if sought in it.variables
+    ]
+    return all(
+        it.op == "chain" and sought in it.args and all(side is sought or is_whole(side) for side in it.args)
+        for it in parts
+    )
+
+
+def estimate(claim: Claim, seconds: float) -> list[Term]:
+    """Closed forms, and then a decimal with a little room. There are none if no value seems to work."""
+    way, deadline, gap = way_of(claim), time.monotonic() + seconds, 0.0
+    if claim.is_scalar:
+        extreme = Thresholds(claim).extreme(deadline)
+        if extreme is None or way * extreme.value > 1e60:
+            return []
+        value = extreme.value
+        # A supremum that is infinite is only ever approached, at a point that is far out.
+        is_far = any(it and not _TINY < abs(it) < _HUGE for it in extreme.point.values())
+        if abs(value) < _TINY and (is_far or abs(value) < 1e-40):
+            return [number(0)]
+        if abs(value) > _HUGE and is_far and not counts_integers(claim):
+            return []
+    elif ends := _refuters_bracket(claim, seconds, deadline):
+        value, gap = ends[0], abs(ends[1] / ends[0] - 1) if ends[0] else 0
+    else:
+        return []
+    if counts_integers(claim) and abs(value) < 1e11:
+        nearest = round(value)
+        return [written(Fraction(nearest)), written(Fraction(nearest + way))]
+    forms = closed_forms(value, way, (*claim.hypotheses, *claim.conclusions), gap / 8)
+    return list(
+        dict.fromkeys([*forms[:2], decimal(beyond(value * (1 + math.copysign(gap, way * value)), way, ROOM / 2))])
+    )
+
+
+def _refuters_bracket(claim: Claim, seconds: float, deadline: float) -> tuple[float, float] | None:
+    """A value with a counterexample, and one near it at which a short search found none."""
+    bare, way = pruned(claim, lambda _: False), way_of(claim)
+
+    def fails(value: Fraction) -> bool:
+        refuter = refuter_for(at_value(bare, written(value)))
+        until = min(time.monotonic() + 3 * seconds / _LOOKS, deadline)
+        return bool(refuter and refuter.run(seconds * REFUTER_STEPS_A_SECOND / _LOOKS, until))
+
+    ladder = [Fraction(10) ** (way * power) for power in (-6, -3, -1, 0, 1, 3, 6)]
+    place = 3
+    failed = fails(ladder[place])
+    step = 1 if failed else -1
+    while 0 <= place + step < len(ladder) and fails(ladder[place + step]) == failed:
+        place += step
+    if not 0 <= place + step < len(ladder):
+        return None
+    bad, good = (ladder[place], ladder[place + step])[::step]
+    bad, good = narrowed(bad, good, fails, deadline)
+    return float(bad), float(good)
+
+
+def narrowed(
+    bad: Fraction, good: Fraction, fails: Callable[[Fraction], bool], deadline: float, *, is_whole: bool = False
+) -> tuple[Fraction, Fraction]:
+    """By bisection at simple numbers. A simple one that holds is often the best, so its neighbour is tried at once."""
+    is_fresh = True
+    while abs(good - bad) > max(ROOM * min(abs(good), abs(bad)), is_whole, _TINY) and time.monotonic() < deadline:
+        if is_fresh and good and len(str(good)) < 6:
+            middle = beyond(float(good), 1 if bad > good else -1, ROOM)
+        elif bad * good > 0:
+            ratio = math.sqrt(max(bad / good, good / bad))
+            middle = nearest_simple(math.copysign(math.sqrt(bad * good), good), (1 - 1 / ratio) / 2)
+        else:
+            middle = Fraction(0) if bad and good else (bad + good) / 1000
+        if is_whole:
+            middle = Fraction(min(max(round(middle), min(bad, good) + 1), max(bad, good) - 1))
+        is_fresh = not fails(middle)
+        bad, good = (bad, middle) if is_fresh else (middle, good)
+    return bad, good
+
+
+def size_of(constant: Term) -> Fraction:
+    return Fraction(repr(value_of(constant)))
