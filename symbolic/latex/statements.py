@@ -17,7 +17,7 @@ _LINE = 58  # Roughly the symbols that fit across a page.
 _INLINE = 30
 _NEW_ROW = r"\\"
 _MATRIX = re.compile(r"\\begin\{pmatrix\}((?:(?!\\begin).)*?)\\end\{pmatrix\}")
-_TAB = "\0"  # Where the rows of a display align. A matrix has `&`s of its own.
+TAB = "\0"  # Where the rows of a display align. A matrix has `&`s of its own.
 
 
 def definition_to_latex(definition: Definition) -> str:
@@ -33,29 +33,39 @@ def definition_to_latex(definition: Definition) -> str:
 
 def claim_to_latex(claim: Claim) -> str:
     """A paragraph: the title, the variables, the definitions in use, the hypotheses, and what is shown."""
+    title = escape_text(claim.title or claim.id).rstrip(".")
+    return f"\\noindent\\textbf{{{f'Fact ({title})' if claim.is_fact else title}.}}\n{statement_to_latex(claim)}"
+
+
+def statement_to_latex(claim: Claim) -> str:
+    """The same without the title."""
+    return "\n".join(part if isinstance(part, str) else _display(part, ".") for part in statement_parts(claim))
+
+
+def statement_parts(claim: Claim) -> list[str | list[str]]:
+    """Sentences with `$` around their maths, and displays as rows that align at `TAB`."""
     everyone = [each for declared in claim.variables for each in (declared, *declared.parameters)]
     ends = [end for each in everyone for end in (each.low, each.high) if end]
     roots = (*(each.term for each in everyone), *ends, *claim.hypotheses, *claim.conclusions)
     setter = Typesetter(*roots, labels=claim.labels)
-    title = escape_text(claim.title or claim.id).rstrip(".")
-    lines = [f"\\noindent\\textbf{{{f'Fact ({title})' if claim.is_fact else title}.}}"]
+    lines: list[str | list[str]] = []
     if claim.variables:
         lines.append(f"Let {_listed(_declarations(setter, claim.variables))}.")
     # A definition is deeper than those that it uses, so this order defines before it uses.
     lets = sorted((term for term in subterms(*roots) if term.op == "let"), key=lambda term: term.depth)
     if lets:
         rows = [_rows(setter, Term("chain", (let, let.args[0]), ("=",))) for let in lets]
-        lines += ["Define", _display(_punctuated(rows), ".")]
+        lines += ["Define", _punctuated(rows)]
     assumptions = [part for assumption in claim.assumptions for part in _conjuncts(assumption.formula)]
     texts = [setter.text(assumption) for assumption in assumptions]
     if all(_width(text) <= _INLINE and r"\quad" not in text for text in texts):
         lines += [f"Suppose that {_listed([f'${text}$' for text in texts])}."] if texts else []
     else:
-        lines += ["Suppose that", _display(_punctuated([_rows(setter, part) for part in assumptions]), ".")]
-    if len(lines) > 1:
+        lines += ["Suppose that", _punctuated([_rows(setter, part) for part in assumptions])]
+    if lines:
         lines.append("Then")
     goals = [_rows(setter, part) for goal in claim.conclusions for part in _conjuncts(goal)]
-    return "\n".join((*lines, _display(_punctuated(goals), ".")))
+    return [*lines, _punctuated(goals)]
 
 
 def _conjuncts(formula: Term) -> list[Term]:
@@ -99,9 +109,9 @@ def _rows(setter: Typesetter, formula: Term) -> list[str]:
     return (_chain_rows if formula.op == "chain" else _flush_rows)(setter, formula, Place())
 
 
-def _flush_rows(setter: Typesetter, formula: Term, place: Place, least: int = FOR, lead: str = _TAB) -> list[str]:
+def _flush_rows(setter: Typesetter, formula: Term, place: Place, least: int = FOR, lead: str = TAB) -> list[str]:
     """Rows that all start at the point of alignment."""
-    text, below = setter.text(formula, least, place), f"{_TAB}\\quad "
+    text, below = setter.text(formula, least, place), f"{TAB}\\quad "
     if _width(lead + text) <= _LINE:
         return [lead + text]
     if formula.op == "chain":
@@ -132,9 +142,9 @@ def _chain_rows(setter: Typesetter, formula: Term, place: Place, may_stand_besid
     left_width = _width(" ".join(left))
     beside = left_width <= _LINE / 4 or all(left_width + _width(" ".join(side)) <= _LINE for side in others)
     beside &= may_stand_beside
-    rows = [] if beside else _broken(_TAB, left, _LINE)
+    rows = [] if beside else _broken(TAB, left, _LINE)
     for sign, side in zip(formula.value, others, strict=True):
-        lead = f"{' '.join(left)} {_TAB}" if not rows else _TAB if beside else rf"{_TAB}\quad "
+        lead = f"{' '.join(left)} {TAB}" if not rows else TAB if beside else rf"{TAB}\quad "
         rows += _broken(f"{lead}{RELATIONS[sign]} ", side, _LINE - left_width * beside)
     return rows
 
@@ -144,7 +154,7 @@ def _broken(lead: str, summands: list[str], room: float) -> list[str]:
     for summand in summands[1:]:
         used += _width(summand)
         if used > room:
-            rows.append(rf"{_TAB}\qquad {{}}")
+            rows.append(rf"{TAB}\qquad {{}}")
             used = _width(summand) + 3
         rows[-1] += f" {summand}"
     return rows
@@ -158,8 +168,8 @@ def _punctuated(statements: list[list[str]]) -> list[str]:
 
 def _display(rows: list[str], end: str = "") -> str:
     if len(rows) == 1:
-        return f"\\[\n  {rows[0].replace(_TAB, '')}{end}\n\\]"
-    return "\\begin{align*}\n  " + " \\\\\n  ".join(rows).replace(_TAB, "&") + f"{end}\n\\end{{align*}}"
+        return f"\\[\n  {rows[0].replace(TAB, '')}{end}\n\\]"
+    return "\\begin{align*}\n  " + " \\\\\n  ".join(rows).replace(TAB, "&") + f"{end}\n\\end{{align*}}"
 
 
 def _width(text: str) -> float:
@@ -167,7 +177,7 @@ def _width(text: str) -> float:
     groups: list[list[float]] = [[]]
     commands: list[str] = []
     last = ""
-    text = _MATRIX.sub(lambda found: f"({max(found[1].split(_NEW_ROW), key=len)})", text.replace(_TAB, ""))
+    text = _MATRIX.sub(lambda found: f"({max(found[1].split(_NEW_ROW), key=len)})", text.replace(TAB, ""))
     for token in re.findall(r"\\[A-Za-z]+|\\.|\S", text):
         if token == "{":
             commands.append("denominator" if last == "numerator" else last)
