@@ -34,7 +34,7 @@ def layout(supports: Sequence[Sequence[int]], urgency: Sequence[int]) -> Layout:
     for node in reversed(order):  # A step moves up to its first use, which keeps edges short.
         depth[node] = min((depth[it] - 1 for it in users[node]), default=depth[node])
     free = [0] * max(_LEAST_COLUMNS, max(depth.values()) + 1)  # The first free row of each column.
-    corners = {}
+    corners: dict[int, tuple[int, int]] = {}
     distinct = {id(part): part for part in parts.values()}.values()
     for part in sorted(distinct, key=lambda part: (len(part) == 1, min(urgency[it] for it in part), min(part))):
         rows = _rows(part, depth, users)

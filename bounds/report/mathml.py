@@ -39,6 +39,8 @@ def _mend(element: Element) -> None:
     text = element.text or ""
     if element.tag in ("mi", "mo") and _OPERATOR_NAME.fullmatch(text):
         element.tag, element.attrib = "mo", {"lspace": "0.1em", "rspace": "0.12em"}
+    elif text == "~":
+        element.tag, element.text = "mo", "∼"
     elif element.tag == "mo" and text == "/":
         element.attrib = {"lspace": "0", "rspace": "0", "stretchy": "false"}
     elif text and text in "‖|⌊⌋⌈⌉⟨⟩{}()[]" and element.get("stretchy") != "true" and "minsize" not in element.attrib:

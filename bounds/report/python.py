@@ -69,7 +69,7 @@ _FORMS = {
 }
 _CALLED = {"abs", "min", "max", "sqrt", "exp", "log", *HELPERS[""], *HELPERS["mpmath"]}
 _IRRATIONAL = {"e", "sqrt", "exp", "log", "log2"}
-_BEYOND_DECIMAL = {"matrix", "vector", *_FORMS} - _IRRATIONAL
+_BEYOND_DECIMAL = {"matrix", "vector", "E", *_FORMS} - _IRRATIONAL
 _OPPOSITE = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from numeric.batch import Array, Mask
 from numeric.floats import evaluate_many
-from numeric.margins import meets
+from numeric.margins import conjuncts, meets
 from numeric.sampling import sample
 from numeric.wide import Wides
 from symbolic.claims import Claim, links
@@ -66,7 +66,7 @@ def _sweep(claim: Claim, link: Term, centre: dict[Term, float], x: Term) -> tupl
     size = np.abs(left) + np.abs(right)
     slack = (right - left) / np.where(size == 0, 1, size) * (1 if "<" in link.value[0] else -1)
     met, wides = np.ones(values.size, bool), Wides(points)
-    for formula in claim.hypotheses:
+    for formula in (part for whole in claim.hypotheses for part in conjuncts(whole)):
         met &= meets(formula, wides, np.ones(values.size, bool)) == 1
     seen, middle = slack[met & np.isfinite(slack)], int(np.argmin(np.abs(values - at)))
     if seen.size < 3 or not np.isfinite(slack[middle]) or np.abs(seen).max() < 1e-9:
