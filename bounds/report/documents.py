@@ -28,7 +28,7 @@ from symbolic.text import read_constant
 _TRUSTED = "taken on trust"
 _MARKS = dict(zip((*STATUSES, _TRUSTED), "✗!?✓◇", strict=True))
 _MOST_RATES = 8
-_CODE_COLUMNS = 96
+_CODE_COLUMNS = 92
 _LONGEST_TEXT = 3000
 
 
