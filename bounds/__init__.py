@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from bounds.api import Claim, Definition, Sides, check, load
+from bounds.pasted import Reading, read_latex
 from bounds.results import Failure, Result
 from symbolic.errors import InputError
 
@@ -15,12 +16,14 @@ __all__ = [
     "Definition",
     "Failure",
     "InputError",
+    "Reading",
     "Result",
     "Sides",
     "check",
     "load",
     "paper",
     "quadratic",
+    "read_latex",
     "testing",
 ]
 

@@ -6,14 +6,14 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from bounds.checking import DEFAULT_TIMEOUT, Stated, check_claims, identity_of
+from bounds.papers import Paper, supports_of
 from bounds.results import Cause, ProofLine, Result, Status, Theorem
-from proofs_checks.lines import Line, lemmas_of, lines_of
+from proofs_checks.lines import Line, lines_of
 from symbolic.claims import Claim, Document, Informal, Use
-from symbolic.errors import InputError
-from symbolic.text import file_text, read_within_limits
 
 STATUSES: tuple[Status, ...] = ("false", "proof broken", "incomplete", "verified")
 _FAULTS = ("refuted", "undefined", "false", "proof broken")
@@ -61,66 +61,26 @@ class Audit:
         return " ".join([*sentences, *[f"Not checked: {', '.join(unchecked)}."] * bool(unchecked)])
 
 
-@dataclass(frozen=True)
-class Paper:
-    """Some files as they were read, with their statements in the order written."""
-
-    documents: tuple[Document, ...]
-    statements: tuple[Stated, ...]
-
-    @staticmethod
-    def read(files: Sequence[str]) -> Paper:
-        documents, statements = [], list[Stated]()
-        for file in {os.path.realpath(file): file for file in files}.values():
-            document, skipped = read_within_limits(file_text(file), file)
-            in_file: list[Stated] = [*document.claims, *document.informal, *skipped]
-            statements += sorted(in_file, key=lambda statement: statement.position.line)
-            documents.append(document)
-        if not statements:
-            raise InputError(f"{', '.join(files)}: expected a `claim`, but found none")
-        return Paper(tuple(documents), tuple(statements))
-
-    def with_imported(self) -> list[Stated]:
-        """Its statements, and then those of other files that they rest on."""
-        found, seen = list(self.statements), set(map(identity_of, self.statements))
-        for statement in found:  # It grows.
-            for other in _supports(statement):
-                if identity_of(other) not in seen:
-                    seen.add(identity_of(other))
-                    found.append(other)
-        return found
-
-    def audited(self, results: Sequence[Result], title: str = "") -> Audit:
-        """`results` are those of `with_imported`."""
-        theorems = _theorems(self.with_imported(), results)
-        entries = (Entry(it, result, theorems[identity_of(it)]) for it, result in zip(self.statements, results))  # noqa: B905
-        title = title or ", ".join(os.path.basename(document.file) for document in self.documents)
-        return Audit(title, tuple(entries), self.documents)
+def audited(paper: Paper, results: Sequence[Result], title: str = "") -> Audit:
+    """`results` are those of its statements, and then of the imported ones."""
+    theorems = _theorems(paper.with_imported(), results)
+    own = zip(paper.statements, results, strict=False)
+    entries = tuple(Entry(statement, result, theorems[identity_of(statement)]) for statement, result in own)
+    return Audit(title or ", ".join(map(os.path.basename, paper.files)), entries, paper.documents)
 
 
 def audit_files(
     files: Sequence[str], timeout: float = DEFAULT_TIMEOUT, jobs: int | None = None, cache: Path | None = None
 ) -> Audit:
-    paper = Paper.read(files)
-    return paper.audited(check_claims(paper.with_imported(), timeout, jobs, cache=cache, repair=True))
-
-
-def _supports(statement: Stated) -> list[Claim | Informal]:
-    """What it needs or uses, apart from the axioms and the library's lemmas, which come with their proofs."""
-    named = [*statement.needs] if isinstance(statement, Informal) else []
-    named += lemmas_of(statement) if isinstance(statement, Claim) else []
-    if not named:
-        return []
-    from proofs_checks.citations import is_standard
-
-    return [other for other in named if isinstance(other, Informal) or not is_standard(other)]
+    search = partial(check_claims, timeout=timeout, jobs=jobs, cache=cache)
+    return audited(*Paper.read(files).decided(search, repair=True, with_imported=True))
 
 
 def _theorems(statements: Sequence[Stated], results: Sequence[Result]) -> Mapping[object, Theorem | None]:
     from graphlib import TopologicalSorter
 
     decided = {identity_of(it): (it, result) for it, result in zip(statements, results, strict=True)}
-    graph = {key: [*map(identity_of, _supports(statement))] for key, (statement, _) in decided.items()}
+    graph = {key: [*map(identity_of, supports_of(statement))] for key, (statement, _) in decided.items()}
     theorems: dict[object, Theorem | None] = {}
     for key in TopologicalSorter(graph).static_order():
         theorems[key] = _theorem(*decided[key], lambda other: theorems.get(identity_of(other)))
@@ -135,7 +95,7 @@ def _theorem(statement: Stated, result: Result, theorem_of: Callable[[Stated], T
     status: Status = "incomplete" if causes else "verified"
     if any(cause.state in _FAULTS for cause in causes):
         status = "false" if result.failure else "proof broken"
-    supports = _supports(statement)
+    supports = supports_of(statement)
     facts = [*result.rests_on, *(fact for line in result.lines or () for fact in line.rests_on)]
     for other in supports:
         facts += below.rests_on if (below := theorem_of(other)) else [other.id]

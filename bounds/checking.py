@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from proofs_checks.decisions import Decision
 
 Stated = Claim | Informal | Skipped
+Search = Callable[..., list[Result]]  # `check_claims`, with all but the claims and `repair` given.
 
 DEFAULT_TIMEOUT = 10.0
 _GRACE = 2.0  # The search stops by itself near its limit. After that, checking what it found may take this long.
@@ -44,6 +45,8 @@ def check_claims(
 ) -> list[Result]:
     """One result for each, in order. With `repair`, each that fails gets the repairs that can be proved."""
     require_timeout(timeout)
+    if not any(isinstance(claim, Claim) for claim in claims):
+        return [unchecked(claim) for claim in claims if not isinstance(claim, Claim)]
     from bounds.searches import Task  # Once, here, so that every forked worker has the search.
     from proofs_checks.decide import prepare
 

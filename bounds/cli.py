@@ -4,8 +4,9 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -14,20 +15,23 @@ import typer
 
 from bounds import certificates, library
 from bounds.api import DEFAULT_DIGITS
-from bounds.audit import Paper
-from bounds.checking import DEFAULT_TIMEOUT, Stated, check_claims, require_timeout
+from bounds.audit import audited
+from bounds.baselines import Baselines
+from bounds.checking import DEFAULT_TIMEOUT, Search, Stated, check_claims, require_timeout
+from bounds.papers import Paper
+from bounds.pasted import pasted
 from bounds.report.data import to_json
 from bounds.report.terminal import progress, show, waiting
 from bounds.report.text import Line, answer, exported, report
 from bounds.results import Result
 from symbolic.claims import Claim, Definition, Document, Statement
 from symbolic.errors import InputError, did_you_mean
-from symbolic.text import Skipped, read_file, read_question, read_term
+from symbolic.text import Skipped, file_text, read_file, read_term
 from symbolic.text.forms import is_formula
 from symbolic.text.names import spelt_out
 
 ALL_PROVED, SOME_FAIL, BAD_INPUT, SOME_UNKNOWN = range(4)
-_VERIFY_TIMEOUT = 60.0
+_VERIFY_TIMEOUT, _SCAN_TIMEOUT = 60.0, 2.0
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -37,6 +41,9 @@ Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Worker proce
 Save = Annotated[Path | None, typer.Option(metavar="DIR", help="Save a certificate for each decided claim here.")]
 Repair = Annotated[bool, typer.Option("--repair/--no-repair", help="Look for changes that make a false claim true.")]
 Cache = Annotated[Path | None, typer.Option(metavar="DIR", help="Keep results here.  [default: your cache folder]")]
+Main = Annotated[str | None, typer.Option(metavar="FILE", help="The main file in a zip, if it has several.")]
+Baseline = Annotated[Path | None, typer.Option(metavar="FILE", help="Exit 1 only for a failure that is not in it.")]
+SaveBaseline = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the failures to it, and exit 0.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Search afresh, and keep nothing.")]
 
 
@@ -65,21 +72,25 @@ def check(
     jobs: Jobs = None,
     save: Save = None,
     repair: Repair = False,
+    baseline: Baseline = None,
+    save_baseline: SaveBaseline = None,
+    main: Main = None,
     cache: Cache = None,
     no_cache: NoCache = False,
 ) -> None:
-    """Give each claim in the files a verdict.
+    """Give a verdict to each claim in the files: `.bounds`, `.tex` or `.zip`.
 
     Exits 0 if all claims and proof lines are proved, 1 if any is refuted, undefined or vacuous, 3 if the rest are
     only unknown, and 2 on input that cannot be read. A fact that is taken on trust counts for nothing.
     """
-    search = partial(check_claims, timeout=timeout, jobs=jobs, cache=_folder(cache, no_cache), repair=repair)
-    with _checked(Paper.read(files).statements, search, save) as results:
+    known = Baselines(baseline, save_baseline)
+    search = _search(timeout, jobs, _folder(cache, no_cache))
+    with _checked(Paper.read(files, main), search, save, repair=repair) as (_, results):
         if as_json:
             typer.echo(to_json(claims=results))
         else:
             show(report(results))
-    raise typer.Exit(_exit_code(results))
+    raise typer.Exit(_against(known, results, as_json) if known else _exit_code(results))
 
 
 @app.command()
@@ -94,6 +105,7 @@ def audit(
     ] = None,
     coq: Annotated[bool, typer.Option("--coq", help="Have Coq check each certificate too.")] = False,
     repair: Repair = True,
+    main: Main = None,
     cache: Cache = None,
     no_cache: NoCache = False,
 ) -> None:
@@ -107,12 +119,12 @@ def audit(
         from bounds.report.files import require_report_path, write_report
 
         require_report_path(out)
-    paper = Paper.read(files or [_short_path(path) for path in library.PAPER])
+    given = Paper.read(files or [_short_path(path) for path in library.PAPER], main)
     title = "" if files else library.PAPER_TITLE
     if title and not as_json:
         show([Line(title), Line()])
-    search = partial(check_claims, timeout=timeout, jobs=jobs, cache=_folder(cache, no_cache), repair=repair)
-    with _checked(paper.with_imported(), search, save) as results:
+    search = _search(timeout, jobs, _folder(cache, no_cache))
+    with _checked(given, search, save, repair=repair, with_imported=True) as (paper, results):
         try:
             if coq:
                 from bounds.confirmation import confirmed
@@ -120,7 +132,7 @@ def audit(
                 with waiting("Coq is checking the certificates"):
                     results = confirmed(results, jobs)
         finally:
-            found = paper.audited(results, title)
+            found = audited(paper, results, title)
             if as_json:
                 typer.echo(to_json(claims=[entry.result for entry in found.entries], theorems=found.theorems))
             else:
@@ -128,6 +140,36 @@ def audit(
             if out:
                 write_report(found, out)
                 typer.echo(f"Wrote {out}", err=as_json)
+
+
+@app.command()
+def scan(
+    paper: Annotated[str, typer.Argument(metavar="PAPER.tex|PAPER.zip")],
+    as_json: AsJson = False,
+    is_full: Annotated[bool, typer.Option("--all", help="Show every relation in full.")] = False,
+    timeout: Timeout = _SCAN_TIMEOUT,
+    jobs: Jobs = None,
+    repair: Repair = True,
+    baseline: Baseline = None,
+    save_baseline: SaveBaseline = None,
+    main: Main = None,
+    cache: Cache = None,
+    no_cache: NoCache = False,
+) -> None:
+    """Find every relation in a paper's LaTeX source, and list the likely errors.
+
+    Exits 0 whatever it finds, unless it is given a baseline.
+    """
+    from bounds.scanning.findings import Scanner
+    from bounds.scanning.records import as_json_fields, as_results, scan_report
+
+    known = Baselines(baseline, save_baseline)
+    found = Scanner(paper, main).decided(_search(timeout, jobs, _folder(cache, no_cache)), repair=repair)
+    if as_json:
+        typer.echo(to_json(**as_json_fields(found)))
+    else:
+        show(scan_report(found, is_full=is_full))
+    raise typer.Exit(_against(known, [result for _, result in as_results(found)], as_json) if known else ALL_PROVED)
 
 
 @app.command("coq")
@@ -141,7 +183,7 @@ def export_to_coq(
     from bounds.confirmation import export, require_folder
 
     require_folder(out)
-    with _checked(Paper.read(files).statements, partial(check_claims, timeout=timeout, jobs=jobs), None) as results:
+    with _checked(Paper.read(files), _search(timeout, jobs, None), None) as (_, results):
         show(exported(results, export(results, out), str(out)))
 
 
@@ -156,9 +198,15 @@ def try_formula(
     as_json: AsJson = False,
     timeout: Timeout = DEFAULT_TIMEOUT,
     repair: Repair = False,
+    as_latex: Annotated[
+        bool, typer.Option("--latex", help="Read it as LaTeX, though it has no `\\`, `{` or `$`.")
+    ] = False,
+    macros: Annotated[str, typer.Option(metavar="TEXT|FILE", help="The definitions that the formula uses.")] = "",
 ) -> None:
-    """Check one formula. Undeclared names are real."""
-    results = check_claims([read_question(formula, where or [])], timeout, repair=repair)
+    """Check one formula, in the claim language or in LaTeX. Undeclared names are real."""
+    macros = file_text(macros) if (macros and "\\" not in macros) or os.path.isfile(macros) else macros
+    claim, opaque = pasted(formula, where or [], macros, as_latex=as_latex)
+    results = [replace(it, opaque=opaque or None) for it in check_claims([claim], timeout, repair=repair)]
     if as_json:
         typer.echo(to_json(claims=results))
     else:
@@ -285,21 +333,37 @@ def simulate(
         show([*(Line(row) for panel in panels for row in (*panel.table(), "")), Line(f"Wrote {out}")])
 
 
+def _search(timeout: float, jobs: int | None, cache: Path | None) -> Search:
+    require_timeout(timeout)
+
+    def search(claims: Sequence[Stated], *, repair: bool = False) -> list[Result]:
+        with progress(sum(isinstance(claim, Claim) for claim in claims)) as advance:
+            return check_claims(claims, timeout, jobs, advance, cache=cache, repair=repair)
+
+    return search
+
+
+def _against(baselines: Baselines, results: Sequence[Result], as_json: bool) -> int:
+    new, words = baselines.compared(results)
+    for line in words:
+        typer.echo(line, err=as_json)
+    return SOME_FAIL if new else ALL_PROVED
+
+
 @contextmanager
 def _checked(
-    claims: Sequence[Stated], search: Callable[..., list[Result]], save: Path | None
-) -> Iterator[list[Result]]:
+    given: Paper, search: Search, save: Path | None, *, repair: bool = False, with_imported: bool = False
+) -> Iterator[tuple[Paper, list[Result]]]:
     """The results. What is wrong with single claims, or with saving, is raised once they have been reported."""
     if save:
         certificates.prepare(save)
-    with progress(sum(isinstance(claim, Claim) for claim in claims)) as advance:
-        results = search(claims, on_finish=advance)
+    paper, results = given.decided(search, repair=repair, with_imported=with_imported)
     try:
         if save:
             certificates.save(results, save)
     finally:  # A full disk should not cost the report, nor a closed pipe the certificates.
-        yield results
-    if past_limits := [str(claim.error) for claim in claims if isinstance(claim, Skipped)]:
+        yield paper, results
+    if past_limits := [str(claim.error) for claim in paper.statements if isinstance(claim, Skipped)]:
         raise InputError("\n".join(dict.fromkeys(past_limits)))
 
 

@@ -57,7 +57,17 @@ class Repair:
     new: str
     where: str | None = None
     reading: str
+    latex: str | None = None
     certificate: dict[str, Any] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Given:
+    """A range or a hypothesis under which a relation of a LaTeX source was checked, and where that comes from."""
+
+    text: str
+    source: str
+    line: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +100,8 @@ class Result:
     repairs: tuple[Repair, ...] | None = None
     informal: str | None = None
     needs: tuple[str, ...] | None = None
+    given: tuple[Given, ...] | None = None
+    opaque: dict[str, str] | None = None
     cached: bool | None = None
     coq: str | None = None
     certificate: dict[str, Any] | None = field(default=None, repr=False)

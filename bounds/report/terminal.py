@@ -11,9 +11,9 @@ from bounds.report.text import Line
 
 _STYLES = {
     **dict.fromkeys(("proved", "verified"), "green"),
-    **dict.fromkeys(("unknown", "incomplete", "not checked"), "yellow"),
+    **dict.fromkeys(("unknown", "incomplete", "not checked", "not read", "needs context"), "yellow"),
     **dict.fromkeys(("vacuous", "proof broken"), "bold magenta"),
-    "taken on trust": "cyan",
+    **dict.fromkeys(("taken on trust", "definition", "assumption", "skipped"), "cyan"),
 }
 
 

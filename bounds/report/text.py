@@ -106,7 +106,15 @@ def _urgency(result: Result) -> tuple[int, int, bool]:
 
 
 def _is_detailed(result: Result) -> bool:
-    parts = (result.failure, result.stuck, result.warning, result.rests_on, result.best, result.informal is not None)
+    parts = (
+        result.failure,
+        result.stuck,
+        result.warning,
+        result.rests_on,
+        result.best,
+        result.informal is not None,
+        result.given,
+    )
     return any(parts) or bool(_open_lines(result))
 
 
@@ -137,6 +145,13 @@ def details(result: Result | ProofLine, omitted: Collection[str] = ()) -> Iterat
 
 
 def _rows(result: Result | ProofLine) -> Iterator[tuple[str, str | None]]:
+    if isinstance(result, Result):
+        yield from (("name", f"{name} is {latex}") for name, latex in (result.opaque or {}).items())
+        for source in dict.fromkeys(given.source for given in result.given or ()):
+            texts = [
+                f"{it.text}{f' (line {it.line})' * bool(it.line)}" for it in result.given or () if it.source == source
+            ]
+            yield source, "; ".join(texts)
     if failure := result.failure:
         yield from (("link", failure.link), ("at", _point(result.witness or {})))
         yield from (("left", failure.left), ("right", failure.right))
@@ -147,7 +162,8 @@ def _rows(result: Result | ProofLine) -> Iterator[tuple[str, str | None]]:
         yield from (("informal", result.informal), ("needs", ", ".join(result.needs or ())))
         for name, best in (result.best or {}).items():
             yield from _bracket(name, best)
-        yield from (("repair", _repair(repair)) for repair in result.repairs or ())
+        for repair in result.repairs or ():
+            yield from (("repair", _repair(repair)), ("", repair.latex))
     yield "rests on", ", ".join(result.rests_on)
     yield "waits on", "; ".join(f"{name}, which is {verdict}" for name, verdict in (result.waits_on or {}).items())
     yield from (("stuck at", result.stuck), ("tried", result.tried))

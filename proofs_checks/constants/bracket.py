@@ -94,7 +94,7 @@ class _Search:
         if not self.fails:
             return Bracket(self.holds, (), "no value was refuted")
         good, bad = (size_of(trial.value) for trial in (self.holds, self.fails[-1]))
-        is_sharp = abs(good - bad) <= max(abs(good) / 1000, self.is_whole) or not good
+        is_sharp = abs(good - bad) <= max(abs(good) / 1000, Fraction(self.is_whole)) or not good
         return Bracket(
             self.holds, (self.fails[-1],), "" if is_sharp else "the values between these two were not decided"
         )

@@ -44,6 +44,8 @@ def counts_integers(claim: Claim) -> bool:
 
 def estimate(claim: Claim, seconds: float) -> list[Term]:
     """Closed forms, and then a decimal with a little room. There are none if no value seems to work."""
+    if not claim.is_scalar:
+        refuter_for(at_value(claim, number(1)))  # What a refuter imports is not charged to the search.
     way, deadline, gap = way_of(claim), time.monotonic() + seconds, 0.0
     if claim.is_scalar:
         extreme = Thresholds(claim).extreme(deadline)
@@ -56,7 +58,8 @@ def estimate(claim: Claim, seconds: float) -> list[Term]:
             return [number(0)]
         if abs(value) > _HUGE and is_far and not counts_integers(claim):
             return []
-    elif ends := _refuters_bracket(claim, seconds, deadline):
+    elif ends := _refuters_bracket(claim, seconds, deadline) or _refuters_bracket(claim, 4 * seconds, deadline):
+        # The second try is for a claim whose counterexamples all take more steps than a short look has.
         value, gap = ends[0], abs(ends[1] / ends[0] - 1) if ends[0] else 0
     else:
         return []
@@ -74,6 +77,8 @@ def _refuters_bracket(claim: Claim, seconds: float, deadline: float) -> tuple[fl
     bare, way = pruned(claim, lambda _: False), way_of(claim)
 
     def fails(value: Fraction) -> bool:
+        if time.monotonic() > deadline:
+            return False
         refuter = refuter_for(at_value(bare, written(value)))
         until = min(time.monotonic() + 3 * seconds / _LOOKS, deadline)
         return bool(refuter and refuter.run(seconds * REFUTER_STEPS_A_SECOND / _LOOKS, until))
@@ -105,7 +110,7 @@ def narrowed(
         else:
             middle = Fraction(0) if bad and good else (bad + good) / 1000
         if is_whole:
-            middle = Fraction(min(max(round(middle), min(bad, good) + 1), max(bad, good) - 1))
+            middle = min(max(Fraction(round(middle)), min(bad, good) + 1), max(bad, good) - 1)
         is_fresh = not fails(middle)
         bad, good = (bad, middle) if is_fresh else (middle, good)
     return bad, good

@@ -14,6 +14,7 @@ from symbolic.terms import Term, apply, number, subterms
 from symbolic.text import read_constant
 
 _FACTORS = ("pi", "pi^2", "sqrt(pi)", "sqrt(2*pi)", "e", "e^2", "sqrt(e)", "log(2)", "log(3)", "e - 1", "e - 2")
+_UNDER_ROOTS = ("pi", "e", "log(2)")
 _SUMMANDS = ("log(2)", "sqrt(2)", "sqrt(3)", "sqrt(5)", "e", "1/e", "pi", "log(3)")
 _MULTIPLES = [sign * Fraction(top, bottom) for top in range(1, 9) for bottom in (1, 2, 4) for sign in (1, -1)]
 _EVIDENCE = 2.0  # In bits: how much nearer than chance a form must be.
@@ -48,12 +49,15 @@ def closed_forms(value: float, way: int, formulas: Sequence[Term], gap: float = 
     scored = []
     for bits, form in _forms(value, own):
         miss = way * (value_of(form) - value) / abs(value)
-        if (
-            -1e-10 <= miss <= max(5e-4, gap)
-            and (score := 1.5 * bits + math.log2(max(abs(miss), gap, 1e-11))) < -_EVIDENCE
-        ):
+        # A limit is approached only to a few digits, and any other extreme is found to many.
+        room = 9e-4 if gap or bits <= 3 else 1e-5 if bits <= 8 else 1e-8
+        score = 1.5 * bits + math.log2(max(abs(miss), gap, 1e-11))
+        if -1e-10 <= miss <= room and score < -_EVIDENCE:
             scored.append((score, form))
-    return list(dict.fromkeys(form for _, form in sorted(scored, key=lambda pair: pair[0])))
+    spellings: dict[str, Term] = {}  # One for each number: the prover's time is not spent on it twice.
+    for _, form in sorted(scored, key=lambda pair: pair[0]):
+        spellings.setdefault(f"{value_of(form):.12e}", form)
+    return list(spellings.values())
 
 
 def _near(value: float) -> Iterator[Fraction]:
@@ -82,9 +86,17 @@ def _fraction(c: Fraction) -> Term:
     )
 
 
+def _sum(multiple: Fraction, summand: Term, rest: Fraction) -> Term:
+    """As `2*log(2) - 1`, and over a denominator that is shared, as `(sqrt(5) + 1)/2`."""
+    if (bottom := rest.denominator) == multiple.denominator > 1:
+        return apply("div", _sum(multiple * bottom, summand, rest * bottom), number(bottom))
+    return apply("add", *sorted((_times(multiple, summand), _fraction(rest)), key=lambda it: it.op == "neg"))
+
+
 def _forms(value: float, own: Sequence[Term]) -> Iterator[tuple[float, Term]]:
     """Each with the bits that it takes to say."""
     yield from ((complexity(abs(c)), _fraction(c)) for c in _near(value))
+    sign = Fraction(1 if value > 0 else -1)
     bases = sorted({int(it.value) for it in own if it.op == "num" and it.value % 1 == 0 and 1 < it.value < 10**6})
     for order in (2, 3, 4):
         for power in _near(abs(value) ** order):
@@ -94,17 +106,24 @@ def _forms(value: float, own: Sequence[Term]) -> Iterator[tuple[float, Term]]:
         if 1e-30 < (size := value_of(factor)) < 1e30 and size % 1:
             yield from ((complexity(abs(c)) + 4.5, _times(c, factor)) for c in _near(value / size))
             yield from ((complexity(abs(c)) + 5, _times(c, factor, is_below=True)) for c in _near(value * size))
+    for factor, size in ((it, value_of(it)) for it in map(read_constant, _UNDER_ROOTS)):
+        for c in _near(value**2 / size):
+            yield complexity(c) + 7, _times(sign, apply("sqrt", _times(c, factor)))
+        for c in _near(value**2 * size):
+            if c.numerator == 1:
+                yield complexity(c) + 7, _times(sign, apply("sqrt", _times(1 / c, factor)), is_below=True)
+            else:
+                yield complexity(c) + 7, _times(sign, apply("sqrt", _times(c, factor, is_below=True)))
     if 1e-3 < abs(value) < 1e3:
         for summand, size in ((it, value_of(it)) for it in map(read_constant, _SUMMANDS)):
             for multiple in dict.fromkeys(_MULTIPLES):
                 rest = Fraction(round(12 * (value - multiple * size)), 12)
                 if rest and abs(multiple * size + rest - value) < 1e-4 * abs(value):
-                    parts = sorted((_times(multiple, summand), _fraction(rest)), key=lambda it: it.op == "neg")
-                    yield complexity(abs(multiple)) + complexity(abs(rest)) + 8, apply("add", *parts)
+                    yield complexity(abs(multiple)) + complexity(abs(rest)) + 8, _sum(multiple, summand, rest)
         if 0 < value < 12:
             yield from ((complexity(c) + 5, apply("log", _fraction(c))) for c in _near(math.exp(value)) if c > 1)
-        if value > 0:
-            yield from ((complexity(abs(c)) + 5.5, apply("exp", _fraction(c))) for c in _near(math.log(value) or 1))
+        if value > 0 and abs(value - 1) > 0.01:  # Any number near 1 is near the exponential of a short decimal.
+            yield from ((complexity(abs(c)) + 5.5, apply("exp", _fraction(c))) for c in _near(math.log(value)))
 
 
 def _roots(power: Fraction, order: int, bases: Sequence[int]) -> Iterator[tuple[float, Term]]:

@@ -27,7 +27,7 @@ from symbolic.terms import relation, subterms
 Lemmas = Mapping[str, Mapping[str, Any] | None]
 
 # Shares of the time. Once there is a repair, or the prover has twice given up, a proof is worth less effort.
-_FIRST_PROOF, _FURTHER_PROOF, _ESTIMATE, _POINT = 0.25, 0.08, 0.1, 0.03
+_FIRST_PROOF, _FURTHER_PROOF, _ESTIMATE, _POINT = 0.5, 0.08, 0.1, 0.03
 _MOST_UNPROVED, _MOST_REFUTED = 3, 6  # Edits of one kind.
 _OFTEN = 0.25  # A wrong sign is seldom hard to see: it fails at this share of the points, or more.
 _WIDER = 0.05

@@ -49,7 +49,7 @@ def file_text(path: str | os.PathLike[str]) -> str:
         raise InputError(f"{file}: cannot read it: {error.strerror}") from None
     if len(data) > MAX_FILE_BYTES:
         raise LimitError(f"{file}: the file is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -58,7 +58,7 @@ def file_text(path: str | os.PathLike[str]) -> str:
         raise InputError(message, Position(file, len(lines), len(lines[-1]) + 1)) from None
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return encoding

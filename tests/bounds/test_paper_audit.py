@@ -10,10 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from bounds.audit import Paper
+from bounds.audit import audited
 from bounds.checking import DEFAULT_TIMEOUT, check_claims
 from bounds.evidence import result_of
 from bounds.library import PAPER
+from bounds.papers import Paper
 from bounds.runner import Outcome
 from symbolic.claims import Informal
 
@@ -35,7 +36,7 @@ def found(paper):
     asked = [it for it in statements if IN_FULL or it.id in FALSE or isinstance(it, Informal)]
     decided = {result.id: result for result in check_claims(asked, DEFAULT_TIMEOUT if IN_FULL else 30)}
     results = [decided[it.id] if it.id in decided else result_of(it, LEFT_OUT, {}) for it in statements]
-    return {theorem.id: (theorem.verdict, theorem.status) for theorem in paper.audited(results).theorems}
+    return {theorem.id: (theorem.verdict, theorem.status) for theorem in audited(paper, results).theorems}
 
 
 def test_the_key_has_every_statement_and_says_one_thing_of_each(paper):

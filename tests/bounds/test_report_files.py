@@ -8,8 +8,9 @@ from fractions import Fraction
 
 import pytest
 
-from bounds.audit import Paper
+from bounds.audit import audited
 from bounds.checking import check_claims
+from bounds.papers import Paper
 from bounds.report.faults import faults_of
 from bounds.report.files import require_report_path, write_report
 from bounds.report.reproduction import reproduction
@@ -74,7 +75,7 @@ def folder(tmp_path_factory):
     paper = Paper.read([str(file)])
     results = check_claims(paper.with_imported(), timeout=6, jobs=1)
     results[1:2] = check_claims(paper.statements[1:2], timeout=3, jobs=1, repair=True)
-    audit = paper.audited(results)
+    audit = audited(paper, results)
     for name in ("r.html", "r.tex"):
         write_report(audit, folder / name)
     return folder

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from bounds.audit import Paper
+from bounds.audit import audited
 from bounds.checking import check_claims
+from bounds.papers import Paper
 
 
 @pytest.fixture(scope="module")
 def theorems():
     paper = Paper.read([str(Path(__file__).parents[2] / "examples" / "ucb1.bounds")])
-    return {theorem.id: theorem for theorem in paper.audited(check_claims(paper.with_imported(), 20)).theorems}
+    return {theorem.id: theorem for theorem in audited(paper, check_claims(paper.with_imported(), 20)).theorems}
 
 
 def test_the_dropped_ceiling_is_the_only_fault_and_breaks_the_printed_theorem(theorems):

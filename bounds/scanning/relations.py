@@ -1,0 +1,179 @@
+"""Every relation of a paper, with the part that it plays there: a claim, an assumption or a definition."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from symbolic.claims import Position
+from symbolic.errors import InputError
+from symbolic.latex.reading import commands
+from symbolic.latex.reading.conventions import Usage
+from symbolic.latex.reading.formulas import Condition, FormulaReader, Link, is_range
+from symbolic.latex.reading.statements import Chain
+from symbolic.latex.reading.trees import latex_of, tree_of
+from symbolic.latex.reading.vocabulary import Vocabulary
+from symbolic.latex.source.documents import Formula, Manuscript
+from symbolic.latex.source.tokens import FAULT, joined
+
+CLAIM, ASSUMPTION, DEFINITION = "claim", "assumption", "definition"
+_SIGNS = {*commands.RELATIONS, *commands.commands("lesssim gtrsim approx simeq ll gg asymp")}
+_SUPPOSING = re.compile(
+    r"\b(let(?! us)|let us (assume|suppose|set|choose|take|define|fix)|suppos\w+|assum\w+|if|iff|unless|whether|when"
+    r"|whenever|where|with|given|choos\w+|choice of|set|setting|fix|take|taking|pick\w*|put|putting|provided|once|until"
+    r"|while|case|satisf\w+|such that|s\.t|as long as|for|at|event|defin\w+|denot\w+|writ(e|ing)|substitut\w+|plug\w*"
+    r"|condition\w*|requir\w+|need|want|either|otherwise|solv\w+|equation|constraint\w*|say|e\.g|probability that)\b",
+    re.I,
+)
+_CONCLUDING = re.compile(
+    r"\b(then|have|has|get|gets|gives?|obtain\w*|hence|thus|therefore|so(?! that)|impl\w+|follow\w*|yields?|shows?"
+    r"|conclude|since|because|know|note|notice|observe|recall|fact|bound|inequality|identity|using|use|holds?|can write"
+    r"|see|find|prove)\b",
+    re.I,
+)
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!s\.t)(?<!\bEq)[.?!]\s+(?=[A-Z]|$)|\n")
+_PRESCRIBING = (
+    "definition",
+    "assumption",
+    "algorithm",
+    "algorithmic",
+    "notation",
+    "condition",
+    "hypothesis",
+    "tabular",
+)
+_LONGEST_SENTENCE = 400
+
+
+@dataclass(eq=False)
+class Relation:
+    """One link of a formula. It has a `link` unless the formula cannot be taken apart.
+
+    `conditions` are those written in the formula, and `has_unread_condition` says that there are more.
+    """
+
+    formula: Formula
+    position: Position
+    latex: str
+    role: str
+    link: Link | None = None
+    reason: str = ""
+    conditions: tuple[Condition, ...] = ()
+    has_unread_condition: bool = False
+    in_base_two: str = ""  # Its reading if `\log` is binary, where that differs.
+
+
+@dataclass(eq=False)
+class Passage:
+    """A formula, with its relations and what it supposes. Two in one `sentence` or `paragraph` have the same number."""
+
+    formula: Formula
+    sentence: int
+    paragraph: int
+    relations: list[Relation] = field(default_factory=list)
+    supposed: list[Condition] = field(default_factory=list)
+
+
+def passages_of(manuscript: Manuscript, vocabulary: Vocabulary) -> list[Passage]:
+    _learn_usage(manuscript, vocabulary)
+    passages, words, sentence, paragraph, ended = list[Passage](), "", 0, 0, False
+    for formula in manuscript.formulas:
+        *earlier, last = _SENTENCE_END.split(formula.before)
+        if earlier or ended:
+            words, sentence = "", sentence + 1
+        paragraph += "\n" in formula.before
+        words = f"{words}{last}"[-_LONGEST_SENTENCE:]
+        passages.append(Passage(formula, sentence, paragraph))
+        _read(passages[-1], _is_supposed(formula, words), vocabulary)
+        words, ended = f"{words} $ ", joined(formula.tokens[-2:]).endswith(".")
+    return passages
+
+
+def _learn_usage(manuscript: Manuscript, vocabulary: Vocabulary) -> None:
+    for formula in manuscript.formulas:
+        with suppress(InputError):
+            vocabulary.functions |= Usage(tree_of(formula.tokens), vocabulary).functions
+
+
+def _is_supposed(formula: Formula, words: str) -> bool:
+    """By the last word of either kind in its sentence."""
+    if any(block.title in _PRESCRIBING for block in formula.block.outwards()):
+        return True
+    supposing, concluding = ([*pattern.finditer(words)][-1:] for pattern in (_SUPPOSING, _CONCLUDING))
+    if not supposing or (concluding and concluding[0].start() > supposing[0].start()):
+        return False
+    # In `if $a$, $b$` the second is the conclusion, and a display after an opening phrase mostly is.
+    between = words[supposing[0].end() :]
+    if (
+        "$" in between
+        and re.search(r"\$[^$]*[,:]\s*$", between)
+        and not re.search(r"\b(let|where|set)", supposing[0][0], re.I)
+    ):
+        return False
+    return not formula.is_display or "$" not in between or between.rstrip().endswith("and")
+
+
+def _read(passage: Passage, is_supposed: bool, vocabulary: Vocabulary) -> None:
+    formula = passage.formula
+    signs = [it for it in formula.tokens if commands.ALIASES.get(it.text, it.text) in _SIGNS]
+    if not signs and not any(it.text in (r"\in", "∈") or it.text.startswith(FAULT) for it in formula.tokens):
+        return
+    try:
+        reader = FormulaReader(formula.tokens, vocabulary)
+        chains = reader.chains()
+    except InputError as error:
+        start = next(iter(signs), formula.start)
+        position = Position(start.file, error.position.line if error.position else start.line)
+        role = ASSUMPTION if is_supposed and signs else CLAIM
+        passage.relations.append(Relation(formula, position, joined(formula.tokens), role, reason=error.message))
+        return
+    is_condition = [it.role != "claim" or is_supposed or (is_range(it) and not formula.is_display) for it in chains]
+    found = [_condition(reader, chain) if it else None for chain, it in zip(chains, is_condition, strict=True)]
+    has_alternatives = any(chain.joint == "or" for chain in chains)
+    own = tuple(it for chain, it in zip(chains, found, strict=True) if it and chain.role != "claim")
+    is_unread = has_alternatives or any(
+        not it and chain.role != "claim" for chain, it in zip(chains, found, strict=True)
+    )
+    passage.supposed = [
+        it for chain, it in zip(chains, found, strict=True) if it and not has_alternatives and it not in own
+    ]
+    has_log = any(token.text == r"\log" for token in formula.tokens)
+    binary = FormulaReader(formula.tokens, vocabulary, "log2") if has_log else None
+    for chain, supposed in zip(chains, is_condition, strict=True):
+        for relation in _relations(formula, reader, chain, binary, supposed):
+            relation.conditions, relation.has_unread_condition = own, is_unread
+            passage.relations.append(relation)
+
+
+def _condition(reader: FormulaReader, chain: Chain) -> Condition | None:
+    with suppress(InputError):
+        return reader.condition(chain)
+    return None
+
+
+def _relations(
+    formula: Formula, reader: FormulaReader, chain: Chain, binary: FormulaReader | None, is_supposed: bool
+) -> Iterator[Relation]:
+    links = list(reader.links(chain))
+    others = list(binary.links(chain)) if binary else links
+    for place, (link, other, sign) in enumerate(zip(links, others, chain.relations, strict=True)):
+        if sign.kind not in _SIGNS:
+            continue
+        is_naming = sign.kind == "=" and _names(link, is_first=place == 0, is_last=place == len(links) - 1)
+        is_mixed = len(links) > 1 and any(it.kind == "=" for it in chain.relations[:1])  # As in `let x = a = b`.
+        role = DEFINITION if link.is_defining or is_naming else CLAIM
+        role = ASSUMPTION if is_supposed and role == CLAIM and not (is_mixed and place) else role
+        latex = f"{link.left.latex} {latex_of([sign])} {link.right.latex}".strip()
+        reason = link.refusal.message if link.refusal else ""
+        in_base_two = other.text if not reason and other.text != link.text else ""
+        yield Relation(
+            formula, Position(link.at.file, link.at.line), latex, role, link, reason, in_base_two=in_base_two
+        )
+
+
+def _names(link: Link, *, is_first: bool, is_last: bool) -> bool:
+    """Whether it gives the value of one quantity in terms of others, which nothing in the formula can contradict."""
+    sides = [(link.left, link.right)] * is_first + [(link.right, link.left)] * is_last
+    return any(one.is_symbol and one.quantities[0] not in other.quantities for one, other in sides)

@@ -1,0 +1,165 @@
+"""What notation leaves open, and a reader settles by habit: whether `a(b)` is a product, and `x^t` a power."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from symbolic.latex.reading import commands as known
+from symbolic.latex.reading.trees import Node, latex_of, refusal, walk
+from symbolic.latex.reading.vocabulary import Vocabulary, is_letter, is_symbol, stem, without_power
+
+GROUPING = ("(", "[", r"\{")
+ASYMPTOTIC = frozenset(("O", "o", r"\Omega", r"\omega", r"\Theta", "poly", "polylog"))
+FUNCTION_LETTERS = frozenset(("f", "g", r"\Gamma", r"\Phi", r"\Psi", r"\psi", r"\zeta", *ASYMPTOTIC)) - {r"\omega"}
+_OFTEN_FUNCTIONS = frozenset(("h", "F", "G", "H", "J", "Q", "U", "V", "W", "u", r"\phi", r"\varphi", r"\ell", r"\chi"))
+_NUMBER_LETTERS = frozenset("nmkdcCKNte") | known.commands("pi epsilon varepsilon")
+_VECTOR_LETTERS = frozenset("xyzwuv") | known.commands("theta")
+_TYPED_OPERATORS = re.compile("ln|log|exp|max|min|sin|cos|sqrt")
+_TYPED_WORDS = re.compile(
+    r"OPT|ALG|UCB|LCB|MSE|REG|(?:KL|TV|Pr|VC|tr|Tr)(?=\()|[Vv]ar|[Cc]ov|[Ee]rr|[Oo]pt|[Rr]eg|[Gg]ap|[Dd]eg|[Vv]ol|[Ll]en"
+    r"|[Vv]al|[Mm]od|[Dd]im|[Dd]et|sup|inf|[Aa]vg|sgn|eps|[Ss]um|(?=[a-z]{0,3}[aeiou]|[A-Z][a-z]{0,2}[aeiou])[A-Za-z][a-z]{3,}"
+)
+
+
+def with_typed_words(nodes: list[Node]) -> list[Node]:
+    """`max\\{`, `ln(` and `OPT` are typed as products of letters, and never meant so."""
+    found, place = list[Node](), 0
+    while place < len(nodes):
+        end = place
+        while end < len(nodes) and len(nodes[end].kind) == 1 and is_letter(nodes[end]):
+            if end > place and (nodes[end].gap or not nodes[end - 1].is_bare):
+                break
+            end += 1
+        run = "".join(node.kind for node in nodes[place:end])
+        ahead = "(" if end < len(nodes) and nodes[end].kind in GROUPING else ""
+        word = _TYPED_WORDS.match(run + ahead)
+        if _TYPED_OPERATORS.fullmatch(run) and run != "sqrt" and (ahead or run != "ln"):
+            found.append(replace(nodes[end - 1], kind=f"\\{run}", gap=nodes[place].gap))
+        elif (operator := _TYPED_OPERATORS.search(run)) and (operator[0] != "ln" or ahead or run == "ln"):
+            raise refusal(nodes[place], f"`{run}` may be a product of letters, or have the function `\\{operator[0]}`")
+        elif word and word[0] == run:
+            found.append(replace(nodes[end - 1], kind="word", text=run, font="word", gap=nodes[place].gap))
+        elif len(run) > 2 and (inner := _TYPED_WORDS.search(run + ahead)) and len(inner[0]) > 2:
+            raise refusal(nodes[place], f"`{run}` may be a product of letters, or have the word `{inner[0]}`")
+        else:
+            found += nodes[place : max(end, place + 1)]
+        place = max(end, place + 1)
+    return found
+
+
+def key_of(symbol: Node) -> str:
+    return latex_of([without_power(symbol)[0]])
+
+
+def _is_lone(nodes: Sequence[Node]) -> bool:
+    """Nobody brackets such a factor."""
+    if len(nodes) == 2 and is_symbol(nodes[0]) and nodes[1].kind == "(":
+        return _is_lone(nodes[1].inside)
+    return len(nodes) == 1 and (is_symbol(nodes[0]) or nodes[0].kind in ("number", r"\cdot", r"\infty"))
+
+
+def _is_argument_list(nodes: Sequence[Node]) -> bool:
+    marks = (
+        ",",
+        ";",
+        "|",
+        r"\mid",
+        r"\|",
+        ":",
+        r"\cup",
+        r"\cap",
+        r"\setminus",
+        *known.RELATIONS,
+        *known.LOOSE_RELATIONS,
+    )
+    return any(node.kind in marks for node in nodes)
+
+
+def _lists(nodes: Sequence[Node]) -> Iterator[Sequence[Node]]:
+    """All but subscripts, whose letters are only labels."""
+    yield nodes
+    for node in nodes:
+        for part in (*(() if node.kind in known.ACCENTS else node.parts), node.above or []):
+            yield from _lists(part)
+
+
+class Usage:
+    """How one formula uses its symbols: as numbers, with no bracket after them, or as functions."""
+
+    def __init__(self, nodes: Sequence[Node], vocabulary: Vocabulary) -> None:
+        self.vocabulary, self.numbers, self.functions = vocabulary, set[str](), set[str]()
+        self.superscripts: dict[str, set[str]] = {}
+        for run in _lists(nodes):
+            for node, after in zip(run, [*run[1:], None], strict=False):
+                if not is_symbol(node):
+                    continue
+                self.superscripts.setdefault(key_of(node), set()).add(latex_of(without_power(node)[1]))
+                if after is None or after.kind not in GROUPING:
+                    self.numbers.update([key_of(node)] * (run is nodes or len(run) > 1 or node.kind != "T"))
+                elif _is_lone(after.inside) or _is_argument_list(after.inside):
+                    self.functions.add(key_of(node))
+
+    def is_declared(self, symbol: Node) -> bool:
+        return key_of(symbol) in self.vocabulary.numbers
+
+    def is_applied(self, symbol: Node, group: Node) -> bool | None:
+        """Whether the symbol is a function of the bracket, and not a factor. None if either may be meant."""
+        key, inside, core = key_of(symbol), group.inside, stem(symbol)
+        letter = core.text if core.kind == "word" else core.kind
+        if _is_argument_list(inside) or not inside:
+            return True
+        if self.is_declared(symbol):
+            return False
+        if _is_lone(inside) or key in self.functions or letter in ASYMPTOTIC - {r"\omega"}:
+            return True
+        if key in self.numbers:
+            return False
+        if letter in FUNCTION_LETTERS or core.font in ("operator", "bb"):
+            return True
+        if key in self.vocabulary.functions and letter not in _NUMBER_LETTERS:
+            return True if group.is_bare and not group.gap else None
+        if group.gap == 2 or (group.gap and core.kind != "word"):
+            return False
+        if core.kind == "word" or letter in _OFTEN_FUNCTIONS or letter == r"\omega":
+            return None
+        has_sum = any(node.kind in ("+", "-") for node in inside[1:])
+        is_shift = len(inside) == 3 and has_sum and is_symbol(inside[0]) and inside[0].is_bare
+        if letter in _NUMBER_LETTERS:
+            has_quotient = any(node.kind in ("/", r"\frac") for node in inside)
+            return False if has_sum or has_quotient or not group.is_bare else None
+        if not group.is_bare or (has_sum and not is_shift):
+            return False
+        return False if is_shift and inside[2].kind != "number" and letter not in ("T", "P", "p", "E") else None
+
+    def may_be_index(self, symbol: Node, exponent: Sequence[Node]) -> bool:
+        """Whether a superscript may count iterations, as in `w_i^{t+1}`."""
+        text, letter = latex_of(exponent), stem(symbol).kind
+        if self.is_declared(symbol) or not re.fullmatch(r"[tk]([-+]1)?", text):
+            return False
+        has_coordinate = bool(symbol.below) and latex_of(symbol.below or []) in ("i", "j", "k", "a", "ij", "i,j")
+        steps = {it for it in self.superscripts.get(key_of(symbol), ()) if it[:1] == text[0]}
+        if letter in _VECTOR_LETTERS:
+            return len(steps) > 1 or has_coordinate or (letter in ("w", r"\theta") and text[0] == "t")
+        return has_coordinate and text[0] == "t"
+
+    def may_be_transpose(self, base: Node, exponent: Sequence[Node], after: Node | None) -> bool:
+        if latex_of(exponent) != "T" or "T" in self.numbers or "T" in self.vocabulary.numbers:
+            return False
+        if not is_symbol(base):
+            has_numbers = any(node.kind in ("number", r"\frac") for node in walk([base.bare]))
+            return not has_numbers
+        is_followed = after is not None and (is_symbol(after) or after.kind == "(")
+        return base.kind != "e" and (is_followed or stem(base).kind in _VECTOR_LETTERS or stem(base).kind.isupper())
+
+
+def is_label(exponent: Sequence[Node]) -> bool:
+    """As in `m^{(i)}`, `R^{\\text{UCB}}` and `V^\\pi`."""
+    if len(exponent) != 1:
+        return False
+    [mark] = exponent
+    if mark.kind == "(" and mark.is_bare:
+        return not any(node.kind in ("/", r"\frac") for node in mark.inside)
+    is_word = mark.kind == "word" and (len(mark.text) > 1 or mark.font == "cal")
+    return is_word or stem(mark).kind in (r"\pi", r"\max", r"\min", "+", "-")

@@ -1,0 +1,391 @@
+"""A formula's tokens as a tree: brackets matched, scripts attached, and what only changes the look taken out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from symbolic.claims import Position
+from symbolic.errors import InputError
+from symbolic.latex.reading import commands as known
+from symbolic.latex.source.tokens import FAULT, Token, joined
+
+MOST_NESTING, MOST_TOKENS = 60, 20_000
+BREAKS = ("&", "\\\\", r"\quad")
+_BEFORE_A_TERM = {"+", "-", "/", r"\cdot", r"\times", ",", *known.RELATIONS, *known.OPERATORS, *BREAKS}
+_FENCES = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": (r"\langle",) * 2, ">": (r"\rangle",) * 2}
+_BEGIN = re.compile(r"\\(begin|end)\{(.*)\}")
+
+
+class Unreadable(InputError):
+    """A formula, or a part of one, that has no reading or more than one."""
+
+
+def refusal(at: Node | Token, message: str) -> Unreadable:
+    token = at.token if isinstance(at, Node) else at
+    return Unreadable(message, Position(token.file, token.line))
+
+
+@dataclass
+class Node:
+    """`kind` is a token's text, `number`, `word`, an opening bracket, or a command with its arguments as `parts`.
+
+    `text` has a number's digits, a word's letters, or the closing bracket. `gap` is the blank typed before it: 1 for
+    one in the source alone, and 2 for one that is printed.
+    """
+
+    kind: str
+    token: Token
+    text: str = ""
+    parts: tuple[list[Node], ...] = ()
+    font: str = ""
+    below: list[Node] | None = None
+    above: list[Node] | None = None
+    gap: int = 0
+    tag: list[Node] = field(default_factory=list)  # What stands over a relation.
+
+    @property
+    def inside(self) -> list[Node]:
+        return self.parts[0]
+
+    @property
+    def is_bare(self) -> bool:
+        return self.below is None and self.above is None
+
+    @property
+    def bare(self) -> Node:
+        return replace(self, below=None, above=None)
+
+
+def walk(nodes: Sequence[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        for part in (*node.parts, node.below or [], node.above or []):
+            yield from walk(part)
+
+
+def latex_of(nodes: Sequence[Node]) -> str:
+    """In one spelling, however it was typed."""
+    return re.sub(r"(\\[A-Za-z]+)\0(?=[A-Za-z])", r"\1 ", "".join(map(_latex, nodes))).replace("\0", "")
+
+
+_FONT_COMMANDS = {"bold": r"\mathbf", "cal": r"\mathcal", "bb": r"\mathbb", "frak": r"\mathfrak"}
+
+
+def _latex(node: Node) -> str:
+    inner = ["".join(map(_latex, part)) for part in node.parts]
+    if node.kind in known.BRACKETS or node.kind in ("{", "matrix"):
+        text = f"{node.kind}\0{inner[0]}{node.text}\0"
+    elif node.kind == r"\sqrt" and node.parts[1:]:
+        text = f"\\sqrt[{inner[1]}]{{{inner[0]}}}"
+    else:
+        text = (node.text or node.kind) + "\0" + "".join(f"{{{part}}}" for part in inner)
+    if node.font:
+        text = f"{_FONT_COMMANDS.get(node.font, chr(92) + 'mathrm')}{{{text}}}"
+    for mark, script in (("_", node.below), ("^", node.above)):
+        if script is not None:
+            text += mark + (one if len(one := latex_of(script)) == 1 else f"{{{one}}}")
+    return text
+
+
+def tree_of(tokens: Sequence[Token]) -> list[Node]:
+    if fault := next((token for token in tokens if token.text.startswith(FAULT)), None):
+        raise refusal(fault, fault.text.removeprefix(FAULT))
+    if len(tokens) > MOST_TOKENS:
+        raise refusal(tokens[0], f"the formula has more tokens than the limit of {MOST_TOKENS:,}")
+    builder = _Builder(tokens)
+    flat = builder.run(0)
+    if builder.tokens:
+        raise refusal(builder.tokens[-1], "this `}` closes nothing")
+    return _nested(flat, 0)
+
+
+class _Builder:
+    """It follows braces and commands. Its lists still have brackets and script marks as single nodes."""
+
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens = [token._replace(text=known.ALIASES.get(token.text, token.text)) for token in reversed(tokens)]
+
+    def _skip(self, text: str) -> bool:
+        return bool(self.tokens and self.tokens[-1].text == text and self.tokens.pop())
+
+    def run(self, depth: int) -> list[Node]:
+        nodes, gap = list[Node](), 0
+        while self.tokens and self.tokens[-1].text != "}":
+            token = self.tokens.pop()
+            gap = max(gap, 2 if token.text in known.THIN_SPACES else int(token.is_spaced))
+            if token.text in known.SWITCHES:
+                found = _in_font(self.run(depth + 1), known.FONTS[token.text], token)
+            else:
+                found = self._item(token, depth)
+            if found:
+                found[0].gap, gap = max(gap, found[0].gap), 0
+            nodes += found
+        return nodes
+
+    def _raw(self, after: Token) -> list[Token]:
+        if not self.tokens or self.tokens[-1].text == "}":
+            raise refusal(after, f"expected an argument after `{after.text}`")
+        tokens = [self.tokens.pop()]
+        depth = int(tokens[0].text == "{")
+        while depth:
+            if not self.tokens:
+                raise refusal(tokens[0], "this `{` is never closed")
+            tokens.append(self.tokens.pop())
+            depth += (tokens[-1].text == "{") - (tokens[-1].text == "}")
+        return tokens[1:-1] if tokens[1:] else tokens
+
+    def _optional(self) -> list[Token] | None:
+        if not self.tokens or self.tokens[-1].text != "[" or not any(token.text == "]" for token in self.tokens):
+            return None
+        self.tokens.pop()
+        return list(iter(lambda: None if self._skip("]") else self.tokens.pop(), None))
+
+    def _argument(self, after: Token, depth: int) -> list[Node]:
+        while self.tokens and (self.tokens[-1].text in known.WITHOUT_MEANING or self.tokens[-1].text == r"\ "):
+            self.tokens.pop()
+        if not self.tokens or self.tokens[-1].text in ("}", "^", "_"):
+            raise refusal(after, f"expected an argument after `{after.text}`")
+        token = self.tokens.pop()
+        if token.text.isdigit():
+            return [Node("number", token, token.text)]
+        return self._braced(token, depth) if token.text == "{" else self._item(token, depth + 1)
+
+    def _braced(self, opener: Token, depth: int) -> list[Node]:
+        nodes = self.run(depth + 1)
+        if not self._skip("}"):
+            raise refusal(opener, "this `{` is never closed")
+        for place, node in enumerate(nodes):
+            if node.kind in (r"\over", r"\choose"):
+                kind = r"\frac" if node.kind == r"\over" else r"\binom"
+                return [Node(kind, opener, parts=(nodes[:place], nodes[place + 1 :]))]
+        return nodes
+
+    def _item(self, token: Token, depth: int) -> list[Node]:
+        text = token.text
+        if depth > MOST_NESTING:
+            raise refusal(token, f"the formula is nested deeper than the limit of {MOST_NESTING}")
+        if text in known.WITHOUT_MEANING or text in known.THIN_SPACES:
+            return []
+        if text == "{":
+            return _grouped(self._braced(token, depth), token)
+        if text.isdigit() or (text == "." and self.tokens and self.tokens[-1].text.isdigit()):
+            return [self._number(token)]
+        if text in ("^", "_"):
+            return [Node(text, token, parts=(self._argument(token, depth),))]
+        if text == "\\\\":
+            self._skip("*")
+            if self.tokens and not self.tokens[-1].is_spaced and self.tokens[-1].line == token.line:
+                self._optional()
+        elif text in known.WIDE_SPACES:
+            text = r"\quad"
+        elif text in ("<", ">", ":", r"\not") and self._skip("="):
+            text = {"<": r"\le", ">": r"\ge", ":": r"\coloneqq", r"\not": r"\ne"}[text]
+        elif text == "=" and self._skip(":"):
+            text = r"\coloneqq"
+        elif text[0] == "\\" and (found := self._command(token, depth)) is not None:
+            return found
+        return [Node(text, token)]
+
+    def _number(self, first: Token) -> Node:
+        digits = first.text
+        while True:
+            rest = "".join(" " * token.is_spaced + token.text for token in self.tokens[:-8:-1])
+            pattern = r"[0-9]|\.[0-9]" if "." not in digits else "[0-9]"
+            if not (more := re.match(rf"{pattern}|(?:\{{,\}}|\\,) ?[0-9]{{3}}(?![0-9])", rest)):
+                return Node("number", first, digits)
+            digits += re.sub(r"[^0-9.]", "", more[0])
+            del self.tokens[-len(re.findall(r"\\,|\S", more[0])) :]
+
+    def _command(self, token: Token, depth: int) -> list[Node] | None:
+        text = token.text
+        if text in known.DROPPING:
+            self._skip("*")
+            if text in (r"\color", r"\textcolor", r"\smash", r"\todo"):
+                self._optional()
+            for _ in range(known.DROPPING[text]):
+                self._raw(token)
+            return []
+        if text in known.SIZES or text in known.LEFT_SIZES or text in known.RIGHT_SIZES:
+            return self._sized(token)
+        if text in (r"\frac", r"\binom"):
+            return [Node(text, token, parts=(self._argument(token, depth), self._argument(token, depth)))]
+        if text == r"\sqrt":
+            order = self._optional()
+            orders = [_Builder(order).run(depth + 1)] if order else []
+            return [Node(text, token, parts=(self._argument(token, depth), *orders))]
+        if text in known.ACCENTS:
+            return [Node(text, token, parts=(self._argument(token, depth),))]
+        if text in (r"\overset", r"\underset"):
+            over = self._raw(token)
+            under = self._argument(token, depth)
+            if len(under) == 1 and (under[0].kind in known.RELATIONS or under[0].kind in known.LOOSE_RELATIONS):
+                return [replace(under[0], tag=[Node("word", token, joined(over))])]
+            mark = "_" if text == r"\underset" else "^"
+            return [*_grouped(under, token), Node(mark, token, parts=(_Builder(over).run(depth + 1),))]
+        if text in (r"\underbrace", r"\overbrace"):
+            nodes = _grouped(self._argument(token, depth), token)
+            if self._skip("_") or self._skip("^"):
+                self._raw(token)
+            return nodes
+        if text in known.FONTS:
+            return self._font(token, depth)
+        if (edge := _BEGIN.fullmatch(text)) and edge[2] in known.LAYOUTS:
+            if edge[1] == "begin" and [it.text for it in self.tokens[-3::2]] == ["]", "["]:
+                self._optional()
+            return []
+        return None
+
+    def _font(self, token: Token, depth: int) -> list[Node]:
+        font = known.FONTS[token.text]
+        self._skip("*")
+        if font != "text":
+            return _in_font(self._argument(token, depth), font, token)
+        nodes, pieces = list[Node](), [list[Token]()]
+        for inner in self._raw(token):
+            pieces += [[]] if inner.text in ("$", r"\(", r"\)") else []
+            pieces[-1] += [] if inner.text in ("$", r"\(", r"\)") else [inner]
+        for place, piece in enumerate(pieces):
+            if place % 2:
+                nodes += _Builder(piece).run(depth + 1)
+            elif words := joined(it for it in piece if it.text not in (*known.FONTS, *known.THIN_SPACES, "{", "}")):
+                nodes.append(Node("word", token, words, font="text"))
+        if len(nodes) > 1 and nodes[0].text.startswith("("):  # A remark, with formulas in it.
+            return [Node("word", token, "(remark)", font="text")]
+        return [_operator_or(node) for node in nodes]
+
+    def _sized(self, size: Token) -> list[Node]:
+        if not self.tokens:
+            raise refusal(size, f"expected a bracket after `{size.text}`")
+        token = self.tokens.pop()
+        if token.text in _FENCES and size.text not in known.SIZES:
+            return [Node(_FENCES[token.text][size.text in known.RIGHT_SIZES], token)]
+        return [] if token.text == "." else [Node(r"\mid" if size.text == r"\middle" else token.text, token)]
+
+
+def _grouped(nodes: list[Node], opener: Token) -> list[Node]:
+    """Braces print as nothing. They stay only around what is whole, where they may show what the author meant."""
+    kinds = [node.kind for node in nodes]
+    opened = sum((kind in known.BRACKETS) - (kind in known.BRACKETS.values()) for kind in kinds)
+    depths = [
+        sum((it in known.BRACKETS) - (it in known.BRACKETS.values()) for it in kinds[:k]) for k in range(len(kinds))
+    ]
+    outside = [kind for kind, depth in zip(kinds, depths, strict=True) if depth <= 0]
+    is_part = opened or any(kind in known.RELATIONS or kind in (",", *BREAKS) for kind in outside)
+    return nodes if len(nodes) <= 1 or is_part else [Node("{", opener, "}", (nodes,))]
+
+
+def _operator_or(word: Node) -> Node:
+    command = f"\\{word.text}"
+    is_operator = command in known.OPERATORS or command in known.BIG_OPERATORS or command in (r"\Pr", r"\det")
+    return Node(command, word.token) if word.kind == "word" and is_operator else word
+
+
+def _in_font(nodes: list[Node], font: str, token: Token) -> list[Node]:
+    """A run of letters and digits becomes one word."""
+    found: list[Node] = []
+    for node in nodes:
+        piece = node.text if node.kind in ("number", "word") else node.kind
+        if re.fullmatch(r"[A-Za-z0-9]+", piece) and (found or node.kind != "number" or font in ("bb", "bold")):
+            if found and found[-1].kind == "word" and node.gap < 2:
+                found[-1].text += piece
+            else:
+                found.append(Node("word", node.token, piece, font=font, gap=node.gap))
+        else:
+            found.append(replace(node, font=font) if font == "bold" and node.kind in known.LETTERS else node)
+    found = [_operator_or(node) for node in found]
+    return _grouped(found, token) if any(node.kind in ("+", "-") for node in found) else found
+
+
+def _nested(flat: list[Node], depth: int) -> list[Node]:
+    """With its brackets matched. An interval's may be of two kinds."""
+    levels: list[tuple[Node | None, list[Node]]] = [(None, [])]
+    for node in flat:
+        if depth + len(levels) > MOST_NESTING:
+            raise refusal(node, f"the formula is nested deeper than the limit of {MOST_NESTING}")
+        node.parts = tuple(_nested(part, depth + len(levels)) for part in node.parts)
+        if node.kind in known.BRACKETS:
+            levels.append((node, []))
+        elif node.kind in known.BRACKETS.values():
+            opener, inside = levels.pop()
+            if opener is None:
+                raise refusal(node, f"this `{node.kind}` closes nothing")
+            is_interval = opener.kind in "([" and node.kind in ")]" and any(it.kind == "," for it in inside)
+            if known.BRACKETS[opener.kind] != node.kind and not is_interval:
+                raise refusal(opener, f"this `{opener.kind}` is never closed: `{node.kind}` comes first")
+            inside = _finished([it for it in inside if it.kind not in BREAKS or any(map(_is_edge, inside))])
+            levels[-1][1].append(replace(opener, text=node.kind, parts=(inside,)))
+        else:
+            levels[-1][1].append(node)
+    if opener := levels[-1][0]:
+        raise refusal(opener, f"this `{opener.kind}` is never closed")
+    return _finished(levels[0][1])
+
+
+def _is_edge(node: Node) -> bool:
+    return bool(_BEGIN.fullmatch(node.kind))
+
+
+def _finished(nodes: list[Node]) -> list[Node]:
+    doubled = _doubled(nodes)
+    return _with_scripts(_with_bars(_with_bars(doubled, r"\|"), "|"))
+
+
+def _doubled(nodes: list[Node]) -> list[Node]:
+    """`||x||` is a norm, unless single bars show that these are absolute values, one inside another."""
+    marks = "".join("|" if node.kind == "|" else "." for node in nodes)
+    if "||" not in marks or "|" in marks.replace("||", ""):
+        return nodes
+    starts = {match.start() for match in re.finditer(r"\|\|", marks)}
+    return [replace(it, kind=r"\|") if k in starts else it for k, it in enumerate(nodes) if k - 1 not in starts]
+
+
+def _with_bars(nodes: list[Node], bar: str) -> list[Node]:
+    """A bar opens where a term may start and none has ended. If one is left over, none is a bracket."""
+    levels: list[tuple[Node | None, list[Node]]] = [(None, [])]
+    for node in nodes:
+        opener, inside = levels[-1]
+        if node.kind != bar:
+            inside.append(node)
+        elif opener and inside and inside[-1].kind not in _BEFORE_A_TERM:
+            levels.pop()
+            levels[-1][1].append(
+                replace(opener, kind=_FENCES[bar][0], text=_FENCES[bar][1], parts=(_finished(inside),))
+            )
+        elif len(levels) > MOST_NESTING:
+            return nodes
+        else:
+            levels.append((node, []))
+    return nodes if levels[1:] else levels[0][1]
+
+
+def _with_scripts(nodes: list[Node]) -> list[Node]:
+    found: list[Node] = []
+    for node in nodes:
+        if node.kind not in ("^", "_", "'"):
+            found.append(node)
+            continue
+        if not found:
+            raise refusal(node, f"this `{node.kind}` has nothing before it")
+        base = found[-1]
+        script = [Node(r"\prime", node.token)] if node.kind == "'" else _unwrapped(node.inside)
+        if base.kind == "{" and len(base.inside) == 1 and (base.inside[0].above is None or node.kind == "_"):
+            base = replace(base.inside[0], gap=base.gap) if base.inside[0].below is None or node.kind != "_" else base
+        has_only_primes = all(it.kind == r"\prime" for it in base.above or ())
+        if (base.below is not None) if node.kind == "_" else not has_only_primes:
+            raise refusal(node, f"a symbol has two `{node.kind}` scripts")
+        found[-1] = (
+            replace(base, below=script) if node.kind == "_" else replace(base, above=(base.above or []) + script)
+        )
+        if not script:
+            found[-1] = base
+    return [replace(it.inside[0], gap=it.gap) if _is_lone_symbol(it) else it for it in found]
+
+
+def _is_lone_symbol(node: Node) -> bool:
+    return node.kind == "{" and node.is_bare and len(node.inside) == 1 and node.inside[0].above is None
+
+
+def _unwrapped(nodes: list[Node]) -> list[Node]:
+    return _unwrapped(nodes[0].inside) if len(nodes) == 1 and nodes[0].kind == "{" and nodes[0].is_bare else nodes

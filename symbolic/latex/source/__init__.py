@@ -1,0 +1,1 @@
+"""A paper's source: its files, its macros, and the formulas in it. No TeX is run."""
