@@ -131,7 +131,7 @@ def _written(value: object) -> str:
     return f"[{', '.join(map(_written, value))}]" if isinstance(value, list) else str(value)
 
 
-def _point(witness: Mapping[str, object]) -> str:
+def point_text(witness: Mapping[str, object]) -> str:
     return ", ".join(f"{name} = {_written(value)}" for name, value in witness.items())
 
 
@@ -153,7 +153,7 @@ def _rows(result: Result | ProofLine) -> Iterator[tuple[str, str | None]]:
             ]
             yield source, "; ".join(texts)
     if failure := result.failure:
-        yield from (("link", failure.link), ("at", _point(result.witness or {})))
+        yield from (("link", failure.link), ("at", point_text(result.witness or {})))
         yield from (("left", failure.left), ("right", failure.right))
         yield "no value", failure.term and f"{failure.term}: {failure.reason}"
     if result.verdict == "vacuous":
@@ -173,7 +173,7 @@ def _rows(result: Result | ProofLine) -> Iterator[tuple[str, str | None]]:
 def _bracket(name: str, best: Best) -> Iterator[tuple[str, str | None]]:
     yield "holds at", best.holds and f"{name} = {best.holds}"
     for witness in best.witnesses:
-        others = _point({other: value for other, value in witness.items() if other != name})
+        others = point_text({other: value for other, value in witness.items() if other != name})
         yield "fails at", f"{name} = {witness[name]}" + (f", with {others}" if others else "")
 
 

@@ -13,7 +13,7 @@ from bounds.pasted import opaque_names
 from bounds.results import Given, Result
 from bounds.scanning.annotations import annotations_of
 from bounds.scanning.context import EARLIER, Context, Surroundings
-from bounds.scanning.relations import CLAIM, Relation, passages_of
+from bounds.scanning.relations import CLAIM, Relation, bounds_a_symbol, passages_of
 from bounds.scanning.spelling import labels_of, with_authors_latex
 from symbolic.claims import Claim, Position, Statement
 from symbolic.errors import InputError
@@ -129,7 +129,7 @@ class Scanner:
                 finding.result, finding.status = result, "unknown" if result.warning else result.verdict
 
     def _mark_false_throughout(self, findings: Sequence[Finding], search: Search) -> None:
-        suspects = [it for it in findings if _may_be_error(it) and not _bounds_a_symbol(it)]
+        suspects = [it for it in findings if _may_be_error(it)]
         denials = []
         for finding in suspects:
             link = finding.relation.link
@@ -155,15 +155,8 @@ def _may_be_error(finding: Finding) -> bool:
     """A rounded value is written with `=` too, and so is a congruence."""
     relation = finding.relation
     is_rounded = bool(relation.link and relation.link.sign == "=" and re.search(r"\d\.\d", relation.link.text))
-    return not relation.has_unread_condition and not is_rounded and not relation.formula.is_modular
-
-
-def _bounds_a_symbol(finding: Finding) -> bool:
-    """Such a relation says something new of that symbol, which only the argument around it can bear out."""
-    link = finding.relation.link
-    assert link
-    pairs = ((link.left, link.right), (link.right, link.left))
-    return any(one.is_symbol and one.quantities[0] not in other.quantities for one, other in pairs)
+    is_new = bool(relation.link and bounds_a_symbol(relation.link))
+    return not is_new and not relation.has_unread_condition and not is_rounded and not relation.formula.is_modular
 
 
 def _judged(finding: Finding) -> tuple[str, str]:
@@ -181,7 +174,7 @@ def _judged(finding: Finding) -> tuple[str, str]:
         return NEEDS_CONTEXT, "It has no value at this point."
     if any(quantity.kind for quantity in link.quantities):
         return NEEDS_CONTEXT, "It depends on what the opaque names stand for."
-    if _bounds_a_symbol(finding) or (link.sign == "=" and set(link.left.quantities) != set(link.right.quantities)):
+    if bounds_a_symbol(link) or (link.sign == "=" and set(link.left.quantities) != set(link.right.quantities)):
         return NEEDS_CONTEXT, "It depends on what the symbols stand for."
     if context.is_stated and _may_be_error(finding) and not finding.why:
         return LIKELY_ERROR, "It fails within the ranges that the text states."

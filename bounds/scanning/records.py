@@ -9,8 +9,9 @@ from typing import Any
 
 from bounds.checking import Stated
 from bounds.evidence import unchecked
-from bounds.report.text import Line, details, row
+from bounds.report.text import Line, details, point_text, row
 from bounds.results import Result
+from bounds.scanning.context import GUESSED
 from bounds.scanning.findings import LIKELY_ERROR, NEEDS_CONTEXT, NOT_READ, SKIPPED, Finding, Scan
 from bounds.scanning.relations import ASSUMPTION, DEFINITION
 from symbolic.claims import Informal
@@ -75,17 +76,23 @@ def _described(finding: Finding, *, is_detailed: bool) -> Iterator[Line]:
     text = relation.link.text if relation.link and not relation.reason else relation.latex
     if not is_detailed:
         text = relation.reason or text
-        guesses = any(given.source == "guessed" for given in finding.given) and finding.status == "proved"
-        marks = ["in guessed ranges"] * guesses + ["from earlier lines"] * bool(
-            finding.lines and finding.status == "proved"
+        text = (f"{text[:_LONGEST]} ..." if len(text) > _LONGEST else text) + "".join(
+            f"  ({it})" for it in _marks(finding)
         )
-        text = (f"{text[:_LONGEST]} ..." if len(text) > _LONGEST else text) + f"  ({', '.join(marks)})" * bool(marks)
     yield Line(f"{relation.position.file}:{relation.position.line}: {finding.status}: {text}", finding.status)
     if is_detailed:
         yield from (row(label, words) for label, words in (("because", relation.reason or finding.why),) if words)
         if result is not None:
             yield from details(annotated(finding, result), omitted=("link", "stuck at", "tried"))
         yield Line()
+
+
+def _marks(finding: Finding) -> Iterator[str]:
+    if finding.status == "proved":
+        yield from ["in guessed ranges"] * any(given.source == GUESSED for given in finding.given)
+        yield from ["from earlier lines"] * bool(finding.lines)
+    elif finding.result is not None and finding.result.witness and not finding.opaque:
+        yield f"{finding.result.verdict} at {point_text(finding.result.witness)}"
 
 
 def annotated(finding: Finding, result: Result) -> Result:

@@ -20,13 +20,17 @@ from symbolic.latex.source.tokens import FAULT, joined
 
 CLAIM, ASSUMPTION, DEFINITION = "claim", "assumption", "definition"
 _SIGNS = {*commands.RELATIONS, *commands.commands("lesssim gtrsim approx simeq ll gg asymp")}
-_SUPPOSING = re.compile(
-    r"\b(let(?! us)|let us (assume|suppose|set|choose|take|define|fix)|suppos\w+|assum\w+|if|iff|unless|whether|when"
-    r"|whenever|where|with|given|choos\w+|choice of|set|setting|fix|take|taking|pick\w*|put|putting|provided|once|until"
-    r"|while|case|satisf\w+|such that|s\.t|as long as|for|at|event|defin\w+|denot\w+|writ(e|ing)|substitut\w+|plug\w*"
-    r"|condition\w*|requir\w+|need|want|either|otherwise|solv\w+|equation|constraint\w*|say|e\.g|probability that)\b",
-    re.I,
+_FIRMLY = (
+    r"let(?! us)|let us (?:assume|suppose|set|choose|take|define|fix)|suppos\w+|assum\w+|if|iff|unless|whether|when"
+    r"|whenever|where|choos\w+|set|setting|fix|pick\w*|provided|until|while|satisf\w+|such that|s\.t|as long as|event"
+    r"|defin\w+|denot\w+|solv\w+|constraint\w*|probability that|contradiction"
 )
+_LOOSELY = (
+    r"with|given|choice of|take|taking|put|putting|once|case|for|at|writ(?:e|ing)|substitut\w+|plug\w*|condition\w*"
+    r"|requir\w+|need|want|either|otherwise|equation|say|e\.g"
+)
+_SUPPOSING = re.compile(rf"\b(?:(?P<firmly>{_FIRMLY})|{_LOOSELY})\b", re.I)
+NOT_SUPPOSED, PERHAPS_SUPPOSED, SUPPOSED = range(3)
 _CONCLUDING = re.compile(
     r"\b(then|have|has|get|gets|gives?|obtain\w*|hence|thus|therefore|so(?! that)|impl\w+|follow\w*|yields?|shows?"
     r"|conclude|since|because|know|note|notice|observe|recall|fact|bound|inequality|identity|using|use|holds?|can write"
@@ -86,7 +90,7 @@ def passages_of(manuscript: Manuscript, vocabulary: Vocabulary) -> list[Passage]
         paragraph += "\n" in formula.before
         words = f"{words}{last}"[-_LONGEST_SENTENCE:]
         passages.append(Passage(formula, sentence, paragraph))
-        _read(passages[-1], _is_supposed(formula, words), vocabulary)
+        _read(passages[-1], _supposing(formula, words), vocabulary)
         words, ended = f"{words} $ ", joined(formula.tokens[-2:]).endswith(".")
     return passages
 
@@ -97,25 +101,22 @@ def _learn_usage(manuscript: Manuscript, vocabulary: Vocabulary) -> None:
             vocabulary.functions |= Usage(tree_of(formula.tokens), vocabulary).functions
 
 
-def _is_supposed(formula: Formula, words: str) -> bool:
+def _supposing(formula: Formula, words: str) -> int:
     """By the last word of either kind in its sentence."""
     if any(block.title in _PRESCRIBING for block in formula.block.outwards()):
-        return True
+        return SUPPOSED
     supposing, concluding = ([*pattern.finditer(words)][-1:] for pattern in (_SUPPOSING, _CONCLUDING))
     if not supposing or (concluding and concluding[0].start() > supposing[0].start()):
-        return False
-    # In `if $a$, $b$` the second is the conclusion, and a display after an opening phrase mostly is.
-    between = words[supposing[0].end() :]
-    if (
-        "$" in between
-        and re.search(r"\$[^$]*[,:]\s*$", between)
-        and not re.search(r"\b(let|where|set)", supposing[0][0], re.I)
-    ):
-        return False
-    return not formula.is_display or "$" not in between or between.rstrip().endswith("and")
+        return NOT_SUPPOSED
+    [word], between = supposing, words[supposing[0].end() :]
+    if "$" in between and not between.rstrip().endswith("and"):
+        # In `if $a$, $b$` the second is the conclusion, and a display after an opening phrase mostly is.
+        is_listing = word[0].lower() in ("let", "where", "set") or not between.rstrip().endswith((",", ":"))
+        return PERHAPS_SUPPOSED if is_listing and not formula.is_display else NOT_SUPPOSED
+    return SUPPOSED if word["firmly"] and len(between.split()) < 12 else PERHAPS_SUPPOSED
 
 
-def _read(passage: Passage, is_supposed: bool, vocabulary: Vocabulary) -> None:
+def _read(passage: Passage, supposing: int, vocabulary: Vocabulary) -> None:
     formula = passage.formula
     signs = [it for it in formula.tokens if commands.ALIASES.get(it.text, it.text) in _SIGNS]
     if not signs and not any(it.text in (r"\in", "∈") or it.text.startswith(FAULT) for it in formula.tokens):
@@ -126,11 +127,13 @@ def _read(passage: Passage, is_supposed: bool, vocabulary: Vocabulary) -> None:
     except InputError as error:
         start = next(iter(signs), formula.start)
         position = Position(start.file, error.position.line if error.position else start.line)
-        role = ASSUMPTION if is_supposed and signs else CLAIM
+        role = ASSUMPTION if supposing == SUPPOSED and signs else CLAIM
         passage.relations.append(Relation(formula, position, joined(formula.tokens), role, reason=error.message))
         return
-    is_condition = [it.role != "claim" or is_supposed or (is_range(it) and not formula.is_display) for it in chains]
-    found = [_condition(reader, chain) if it else None for chain, it in zip(chains, is_condition, strict=True)]
+    degrees = [
+        SUPPOSED if it.role != "claim" else max(supposing, is_range(it) and not formula.is_display) for it in chains
+    ]
+    found = [_condition(reader, chain) if it else None for chain, it in zip(chains, degrees, strict=True)]
     has_alternatives = any(chain.joint == "or" for chain in chains)
     own = tuple(it for chain, it in zip(chains, found, strict=True) if it and chain.role != "claim")
     is_unread = has_alternatives or any(
@@ -141,7 +144,7 @@ def _read(passage: Passage, is_supposed: bool, vocabulary: Vocabulary) -> None:
     ]
     has_log = any(token.text == r"\log" for token in formula.tokens)
     binary = FormulaReader(formula.tokens, vocabulary, "log2") if has_log else None
-    for chain, supposed in zip(chains, is_condition, strict=True):
+    for chain, supposed in zip(chains, degrees, strict=True):
         for relation in _relations(formula, reader, chain, binary, supposed):
             relation.conditions, relation.has_unread_condition = own, is_unread
             passage.relations.append(relation)
@@ -154,7 +157,7 @@ def _condition(reader: FormulaReader, chain: Chain) -> Condition | None:
 
 
 def _relations(
-    formula: Formula, reader: FormulaReader, chain: Chain, binary: FormulaReader | None, is_supposed: bool
+    formula: Formula, reader: FormulaReader, chain: Chain, binary: FormulaReader | None, supposing: int
 ) -> Iterator[Relation]:
     links = list(reader.links(chain))
     others = list(binary.links(chain)) if binary else links
@@ -162,15 +165,21 @@ def _relations(
         if sign.kind not in _SIGNS:
             continue
         is_naming = sign.kind == "=" and _names(link, is_first=place == 0, is_last=place == len(links) - 1)
-        is_mixed = len(links) > 1 and any(it.kind == "=" for it in chain.relations[:1])  # As in `let x = a = b`.
-        role = DEFINITION if link.is_defining or is_naming else CLAIM
-        role = ASSUMPTION if is_supposed and role == CLAIM and not (is_mixed and place) else role
+        # After a loose word, and further along a chain, only a limit on one symbol is taken to be assumed.
+        is_limit = bounds_a_symbol(link) and sign.kind in commands.RELATIONS
+        is_supposed = supposing and (is_limit or (supposing == SUPPOSED and not place))
+        role = DEFINITION if link.is_defining or is_naming else ASSUMPTION if is_supposed else CLAIM
         latex = f"{link.left.latex} {latex_of([sign])} {link.right.latex}".strip()
         reason = link.refusal.message if link.refusal else ""
         in_base_two = other.text if not reason and other.text != link.text else ""
         yield Relation(
             formula, Position(link.at.file, link.at.line), latex, role, link, reason, in_base_two=in_base_two
         )
+
+
+def bounds_a_symbol(link: Link) -> bool:
+    """Such a relation says something new of that symbol, which only the argument around it can bear out."""
+    return _names(link, is_first=True, is_last=True)
 
 
 def _names(link: Link, *, is_first: bool, is_last: bool) -> bool:

@@ -17,7 +17,11 @@ from symbolic.latex.reading.vocabulary import Quantity
 from symbolic.text import read
 from symbolic.text.labels import safe_label
 
-_HABITS = {r"\log": (r"\ln",), r"\le": (r"\leq", r"\leqslant"), r"\ge": (r"\geq", r"\geqslant")}
+_HABITS = {  # What the printer writes: what to write instead, and what shows that the author would.
+    r"\log": (r"\ln", (r"\ln",)),
+    r"\le": (r"\leq", (r"\leq", r"\geq")),
+    r"\ge": (r"\geq", (r"\leq", r"\geq")),
+}
 
 
 def labels_of(quantities: Iterable[Quantity]) -> tuple[tuple[str, str], ...]:
@@ -37,8 +41,8 @@ def with_authors_latex(repair: Repair, relation: Relation, context: Context | No
     if repair.old is None:
         text += rf" \quad\text{{for}}\quad {to_latex(claim.assumptions[-1].formula, labels)}"
     typed = {token.text for token in relation.formula.tokens}
-    for usual, others in _HABITS.items():
-        for other in [it for it in others if it in typed and usual not in typed][:1]:
+    for usual, (other, signs) in _HABITS.items():
+        if usual not in typed and not typed.isdisjoint(signs):
             text = re.sub(rf"{re.escape(usual)}(?![A-Za-z_])", other.replace("\\", "\\\\"), text)
     return replace(repair, latex=text)
 

@@ -1,0 +1,119 @@
+"""What a scan makes of a relation, and how comments and baselines steer `check`."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import bounds
+
+TEXT = r"""
+Recall that $\ln(1+x) \ge x$.
+
+Let $p \in (0, 1)$. Then $p(1-p) \le 1/5$.
+
+We have $\sqrt{y} \le y$.
+
+Suppose that $a + b \le a b$ and define $c = 2a$.
+
+Thus $\Pr[X > t] \le 1$ and so $f(x) \le O(1)$.
+
+\begin{proof}
+Since $u \le v$ we get $u + w \le v + w$.
+\end{proof}
+
+For $n \ge 2$ we have $\log(n) + n \ge 1 + n$.
+
+\begin{align}
+  (s + 1)^2 &= s^2 + 2s + 1 \\
+            &\le s^2 + 2s
+\end{align}
+"""
+
+
+def run(command, verb, text, *options):
+    Path("p.tex").write_text(text)
+    return command(verb, "p.tex", "--timeout", "5", *options)
+
+
+def test_statuses(command):
+    formulas = json.loads(run(command, "scan", TEXT, "--json", "--no-repair").out)["formulas"]
+    assert [(it["line"], it["status"], it["verdict"]) for it in formulas] == [
+        (2, "likely error", "refuted"),
+        (4, "likely error", "refuted"),
+        (6, "needs context", "refuted"),
+        (8, "assumption", "unknown"),
+        (8, "definition", "unknown"),
+        (10, "proved", "proved"),
+        (10, "not read", "unknown"),
+        (13, "assumption", "unknown"),
+        (13, "proved", "proved"),
+        (16, "assumption", "unknown"),
+        (16, "needs context", "refuted"),
+        (19, "proved", "proved"),
+        (20, "likely error", "refuted"),
+    ]
+    assert formulas[0]["given"] == [{"text": "x > 0", "source": "guessed"}]
+    assert {"text": "u <= v", "source": "earlier", "line": 13} in formulas[8]["given"]
+    assert "binary" in formulas[10]["why"]
+    assert all(("reading" in it) != ("reason" in it) for it in formulas)
+
+
+STEP = "\\newcommand{\\rate}{\\eta}\nCOMMENT\nWe use $\\sqrt{\\rate} \\le 2\\rate$. BESIDE\n"
+
+
+@pytest.mark.parametrize(
+    ("comment", "beside", "code"),
+    [
+        ("", "", 3),
+        ("% bounds: eta >= 1", "", 0),
+        ("% bounds: eta in (0, 1)", "", 1),
+        (r"% bounds: $\rate \ge 1/4$", "", 0),
+        ("% bounds: eta in (0, 1)", "% bounds: eta : int >= 1", 0),
+        ("\\begin{proof}\n% bounds: eta >= 1\n\\end{proof}", "", 3),
+        ("% bounds: eta in (0, 1)\n$1 < 2$\n% bounds: skip", "", 0),
+        ("% bounds: eta in (0, 1)\n$1 < 2$", "% bounds: skip: shown elsewhere", 0),
+        ("% bounds: ets >= 1", "", 2),
+        ("% bounds: eta >=", "", 2),
+    ],
+)
+def test_comments(command, comment, beside, code):
+    done = run(command, "check", STEP.replace("COMMENT", comment).replace("BESIDE", beside))
+    assert done.code == code, done
+    assert code != 2 or done.err.startswith("p.tex:2")
+
+
+def test_a_comment_names_an_opaque_quantity(command):
+    text = '% bounds: var EN "\\E[N(T)]" : real >= 1\nThen $\\mathbb{E}\\left[N(T)\\right]^2 \\ge \\E[N(T)]$.'
+    [claim] = json.loads(run(command, "check", text, "--json").out)["claims"]
+    assert (claim["verdict"], "show EN^2 >= EN" in claim["reading"]) == ("proved", True)
+
+
+def test_an_audit_repairs_in_the_authors_macros_and_hides_nothing(command):
+    text = STEP.replace("COMMENT", "% bounds: eta >= 1/9").replace("BESIDE", r"So $a \lesssim b$.")
+    found = json.loads(run(command, "audit", text, "--json", "--report", "r.html").out)
+    assert [it["status"] for it in found["theorems"]] == ["false", "incomplete"]
+    assert found["claims"][0]["repairs"][0]["latex"] == r"\sqrt{\rate} \le 3 \rate"
+    assert "Not read" in Path("r.html").read_text()
+
+
+def test_only_new_failures_break_a_baseline(command):
+    old = "Recall that $\\ln(1+x) \\ge x$ and $a \\lesssim b$.\n"
+    assert run(command, "check", old, "--save-baseline", "known.json").code == 0
+    assert run(command, "check", f"Moved.\n\n{old}", "--baseline", "known.json").code == 0
+    done = run(command, "scan", old + "Also $e^y \\le y$.", "--baseline", "known.json", "--no-repair")
+    assert (done.code, "p.tex:2: new failure" in done.out) == (1, True)
+    Path("known.json").write_text("{}")
+    assert run(command, "check", old, "--baseline", "known.json").code == 2
+
+
+def test_try_shows_back_its_reading(command):
+    done = command("try", r"\Pr[A]\,\eps(1-\eps) \le \frac14", "--where", r"\eps \in (0,1)")
+    assert done.code == 0
+    assert "show Pr_of_A*epsilon*(1 - epsilon) <= 1/4" in done.out
+    assert r"Pr_of_A is \Pr" in done.out
+
+
+def test_an_ambiguous_formula_is_refused_with_both_readings():
+    with pytest.raises(bounds.InputError, match=r"log\(2\*d\).*log\(2\)\*d"):
+        bounds.read_latex(r"\log 2d")
