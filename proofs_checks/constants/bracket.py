@@ -12,7 +12,7 @@ from typing import Any
 from proofs_checks import decide
 from proofs_checks.constants.estimates import ROOM, counts_integers, estimate, narrowed, size_of, way_of
 from proofs_checks.constants.fixing import at_value
-from proofs_checks.constants.recognition import beyond, decimal
+from proofs_checks.constants.recognition import beyond, closed_forms, decimal
 from proofs_checks.decisions import Decision
 from proofs_checks.lines import pruned
 from proofs_checks.refute.constants import log10, rounded
@@ -21,6 +21,7 @@ from symbolic.terms import Term, subterms
 
 _DECISIONS = 5  # That may each take their whole time.
 _DECADES = (0, 1, 3, 10, 30, 100)
+_NEARLY_ZERO = Fraction(1, 10**10)
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,9 @@ class Trial:
 
 @dataclass(frozen=True)
 class Bracket:
-    """With `holds`, `fails` has the nearest value that is refuted. Without, it has ever further ones.
+    """With `holds`, `fails` has the nearest value that is refuted, or ever nearer ones if the best value is 0.
 
+    Without `holds`, it has ever further ones.
     `is_hopeless` says that even the furthest value was refuted, and `tried` what keeps the answer from being sharp.
     """
 
@@ -79,7 +81,7 @@ class _Search:
 
     def bracket(self) -> Bracket:
         guesses = estimate(self.claim, self.seconds * (1 if self.claim.is_scalar else 2))
-        if not any(self._try(value) == "proved" for value in (*guesses, *self._further(guesses))):
+        if not self._is_near(guesses):
             verdicts = []
             for value in self._ladder():
                 verdicts.append(self._try(decimal(value)))
@@ -90,20 +92,53 @@ class _Search:
                 tried = "" if is_hopeless else "no value was proved, though not every one was refuted"
                 return Bracket(None, tuple(self.fails[-len(_DECADES) :]), tried, is_hopeless)
         self._close_in(guesses)
+        self._recognise(guesses)
         assert self.holds
         if not self.fails:
             return Bracket(self.holds, (), "no value was refuted")
         good, bad = (size_of(trial.value) for trial in (self.holds, self.fails[-1]))
-        is_sharp = abs(good - bad) <= max(abs(good) / 1000, Fraction(self.is_whole)) or not good
+        # No share of 0 is a distance, so the values that fail have to come close in their own right.
+        is_sharp = abs(good - bad) <= max(abs(good) / 1000 if good else _NEARLY_ZERO, Fraction(self.is_whole))
+        shown = len(_DECADES) if is_sharp and not good and not self.is_whole else 1
         return Bracket(
-            self.holds, (self.fails[-1],), "" if is_sharp else "the values between these two were not decided"
+            self.holds, tuple(self.fails[-shown:]), "" if is_sharp else "the values between these two were not decided"
         )
+
+    def _is_near(self, guesses: list[Term]) -> bool:
+        """Whether a guess is proved, or a value not far from one."""
+        for value in guesses:
+            verdict = self._try(value)
+            if verdict == "proved":
+                return True
+            if verdict == "unknown" and value is guesses[0]:  # The prover may now use up all the time.
+                self._try_beside(value)
+        return any(self._try(value) == "proved" for value in self._further(guesses))
+
+    def _try_beside(self, value: Term) -> str:
+        """Just on the side that is expected to fail."""
+        if not (size := size_of(value)):
+            return "unknown"
+        near = size - self.way if self.is_whole and abs(size) < 1e11 else beyond(float(size), -self.way, ROOM)
+        return self._try(decimal(near), is_doubted=True)
+
+    def _recognise(self, guesses: list[Term]) -> None:
+        """A bracket that came from bisection may have a closed form inside it."""
+        assert self.holds
+        if not self.fails or self.is_whole or self.holds.value in guesses or not size_of(self.holds.value):
+            return
+        bad, good = (float(size_of(trial.value)) for trial in (self.fails[-1], self.holds))
+        formulas = (*self.claim.hypotheses, *self.claim.conclusions)
+        for form in closed_forms(bad, self.way, formulas, abs(bad / good - 1) / 8)[:1]:
+            if form not in guesses and self._rank(form) < self._rank(self.holds):
+                self._try(form)
 
     def _further(self, guesses: list[Term]) -> Iterator[Term]:
         """The prover may need more room than the truth does."""
-        for share in (0.01, 0.2, 1) if guesses and (last := size_of(guesses[-1])) else ():
+        for share in (0.01, 1) if guesses and (last := size_of(guesses[-1])) else ():
             value = rounded(last + self.way * Fraction(share) * abs(last) / (1 + (self.way * last < 0)), 3)
             yield decimal(Fraction(round(value)) if self.is_whole else value)
+        if guesses and self.way * size_of(guesses[-1]) < 0:
+            yield decimal(Fraction(0))
 
     def _ladder(self) -> Iterator[Fraction]:
         """Far past any constant of the claim. A constant that should be large first shrinks towards 0."""
@@ -119,20 +154,20 @@ class _Search:
 
     def _close_in(self, guesses: list[Term]) -> None:
         """From the value that holds, towards one that fails."""
-        for anchor in (self.holds.value if self.holds else None, *guesses[-1:]):
-            size = size_of(anchor) if anchor else Fraction(0)
-            near = size - self.way if self.is_whole and abs(size) < 1e11 else beyond(float(size), -self.way, ROOM)
-            if size and self._try(decimal(near), is_doubted=True) != "unknown":
+        assert self.holds
+        for anchor in (self.holds.value, *guesses[-1:]):
+            if self._try_beside(anchor) != "unknown":
                 break
+        if not size_of(self.holds.value) and not self.is_whole:
+            for decade in _DECADES[1:]:
+                if self._try(decimal(Fraction(-self.way, 10**decade)), is_doubted=True) != "refuted":
+                    break
         for decade in _DECADES:
-            assert self.holds
-            size = size_of(self.holds.value)
-            if self.fails and (size or self._rank(self.fails[-1]) > -1e-2):
+            if self.fails:
                 break
-            step = (
-                Fraction(1, 1000) if not size and not decade and not self.is_whole else max(abs(size), 1) * 10**decade
-            )
+            size = size_of(self.holds.value)
+            step = max(abs(size), 1) * 10**decade
             self._try(decimal(rounded(size - self.way * Fraction(step), 3)), is_doubted=True)
-        if self.fails and self.holds and size_of(self.holds.value):
+        if self.fails and size_of(self.holds.value):
             bad, good = size_of(self.fails[-1].value), size_of(self.holds.value)
             narrowed(bad, good, lambda it: self._try(decimal(it)) != "proved", self.deadline, is_whole=self.is_whole)
