@@ -10,6 +10,7 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from symbolic.latex.domains import domain, whole_range
+from symbolic.latex.reading.clarity import is_plain_symbol, may_be_applied, may_be_marked, may_be_transposed
 from symbolic.latex.words import fenced, script, symbol, symbols_for
 from symbolic.terms import Term, number, subterms
 from symbolic.text.forms import called, range_of
@@ -39,6 +40,7 @@ _LOOSE = re.compile(
     r"[-+/=<>,;:]|\\(log|ln|exp|sin|cos|tan|det|min|max|inf|sup|lim|sum|prod|int|pm|mp|cup|cap|oplus)\b"
 )
 _BRACKETED = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]|[_^].")
+_LETTER = re.compile(r"\\mathrm\{\w+\}|\\[A-Za-z]+|[A-Za-z]")
 _MOST_ZEROS = 6
 _PMATRIX_COLUMNS = 10  # The most that amsmath allows.
 
@@ -49,11 +51,15 @@ class Piece(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Where a term stands. `followed` means by another factor, which a sum or a bare `log x` would swallow."""
+    """Where a term stands. `followed` means by another factor, which a sum or a bare `log x` would swallow.
+
+    `later` has the summands after it, whose symbols would seem to be under a sum with such an index.
+    """
 
     indices: tuple[str, ...] = ()
     in_script: bool = False
     followed: bool = False
+    later: tuple[Term, ...] = ()
 
     @property
     def enclosed(self) -> Place:
@@ -64,7 +70,7 @@ class Place(NamedTuple):
         return Place(self.indices, in_script=True)
 
     def under(self, index: str) -> Place:
-        return Place((index, *self.indices), self.in_script)
+        return Place((index, *self.indices), self.in_script, later=self.later)
 
 
 def to_latex(term: Term, labels: Iterable[tuple[str, str]] = ()) -> str:
@@ -94,7 +100,8 @@ class Typesetter:
 
     def summands(self, term: Term, place: Place | None = None) -> list[str]:
         """The text of a sum, cut before each sign."""
-        first, *others = (self.text(part, SIGNED, place and place.enclosed) for part in _flattened(term, "add"))
+        parts, inside = tuple(_flattened(term, "add")), (place or Place()).enclosed
+        first, *others = (self.text(it, SIGNED, inside._replace(later=parts[k + 1 :])) for k, it in enumerate(parts))
         return [first, *(f"- {text[1:]}" if text.startswith("-") else f"+ {text}" for text in others)]
 
     def quantifiers(self, term: Term, place: Place) -> tuple[str, Term | None, Term, Place] | None:
@@ -277,24 +284,33 @@ class Typesetter:
         return Piece(f"\\frac{{{self._compact(top, place)}}}{{{self._compact(bottom, place)}}}", RAISED)
 
     def _product(self, factors: list[Term], place: Place) -> Piece:
-        text = ""
+        text = last = ""
         for position, factor in enumerate(factors):
             after = factors[position + 1 : position + 2]
             # In `log n log m` the second operator ends the first one's argument.
             ended = bool(after) and factor.op in _OPERATORS and after[0].op in _OPERATORS
             followed = not ended if after else place.followed
             piece = self.text(factor, PRODUCT, place._replace(followed=followed))
-            text += (_separator(text, piece) if text else "") + piece
+            text, last = text + (_separator(last, piece) if text else "") + piece, piece
         return Piece(text, PRODUCT)
 
     def _power(self, base: Term, exponent: Term, place: Place) -> Piece:
-        raised = self._script("^", exponent, place)
+        above = self.text(exponent, SUM, place.scripted)
+        raised = script("^", above)
         is_count = exponent.op == "num" and exponent.value.denominator == 1 and exponent.value > 1
         if is_count and base.op in _OPERATORS and base.op not in ("det", "trace"):
             return self._operator(_OPERATORS[base.op] + raised, base.args[0], place)
-        if base.op == "div":
-            return Piece(fenced("(", self._compact(base, place.enclosed), ")") + raised, RAISED)
-        return Piece(self.text(base, ATOM, place.enclosed) + raised, RAISED)
+        is_quotient = base.op == "div"
+        text = (
+            fenced("(", self._compact(base, place.enclosed), ")")
+            if is_quotient
+            else self.text(base, ATOM, place.enclosed)
+        )
+        if base.op in ("var", "let", "index", "pi") and may_be_marked(text, above):
+            text = f"({text})"
+        if above == "T" and may_be_transposed(text):
+            raised = r"^{\mathit{T}}"
+        return Piece(text + raised, RAISED)
 
     def _operator(self, name: str, argument: Term, place: Place) -> Piece:
         is_bare = argument.op in ("num", "var", "let", "index", "e", "pi", "log", "log2")
@@ -304,10 +320,13 @@ class Typesetter:
 
     def _index(self, term: Term, place: Place) -> str:
         """The symbol for a binder's variable."""
-        taken = {*self.symbols.values(), *place.indices, *(["e", r"\pi"])}
-        mentioned = {self.symbols[written_name(part)] for part in subterms(term) if part.op in ("var", "let")}
-        if term.value and symbol(term.value) not in {*mentioned, *place.indices, "e", r"\pi"}:
+        parts = subterms(term, *(place.later if term.op == "sum" else ()))
+        shown = [self.symbols[written_name(part)] for part in parts if part.op in ("var", "let")]
+        # The `i` of `x_i` would seem to be bound too.
+        mentioned = {*shown, *place.indices, "e", r"\pi", *(it for text in shown for it in _LETTER.findall(text))}
+        if term.value and symbol(term.value) not in mentioned:
             return symbol(term.value)
+        taken = {*self.symbols.values(), *mentioned}
         return next(text for text in chain("ijk", (f"i_{{{n}}}" for n in count(1))) if text not in taken)
 
     def _sum(self, term: Term, place: Place) -> Piece:
@@ -318,6 +337,8 @@ class Typesetter:
 
 
 def _label_binding(label: str) -> int:
+    if is_plain_symbol(label):
+        return ATOM
     while (shorter := _BRACKETED.sub("", label)) != label:
         label = shorter
     return SUM if _LOOSE.search(label) else RAISED
@@ -348,7 +369,9 @@ def _separator(before: str, after: str) -> str:
     """What keeps two factors apart: `2 \\cdot 3` is not 23, and `2 \\frac12` would be two and a half."""
     if after[0].isdigit() or (after.startswith(r"\frac") and re.fullmatch(r"(.*[ -])?[\d.]+", before)):
         return r" \cdot "
+    if after.startswith(("(", r"\left(")) and may_be_applied(before, after):
+        return r" \cdot "
     is_word = re.compile(r"\\(mathrm|texttt)\{").match
-    if is_word(after) or is_word(before.rpartition(" ")[2]) or before.endswith("!"):
+    if is_word(after) or is_word(before.rpartition(" ")[2]) or before.endswith("!") or before == r"\Delta":
         return r" \, "
     return " "

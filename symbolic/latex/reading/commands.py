@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 
 from symbolic.text.labels import GREEK
@@ -94,6 +95,14 @@ DROPPING = {
     **dict.fromkeys(commands("ensuremath boxed mathop mathrel mathbin mathord mathinner mathopen mathclose"), 0),
     **dict.fromkeys(commands("smash mathclap mathllap mathrlap lefteqn shoveleft shoveright substack"), 0),
 }
+CONDITION = re.compile(
+    r"for (?:all|any|every|each)|for|if|whenever|when|where|with|provided(?: that)?|assuming(?: that)?|as long as"
+    r"|s\.t\.?|such that",
+    re.I,
+)
+PROSE = frozenset(
+    "and or not if iff for then else so is are holds by since where when with otherwise always whp".split()  # noqa: SIM905
+)
 LAYOUTS = ("split", "aligned", "gathered", "multlined")
 BRACKETS = {
     "(": ")",

@@ -16,6 +16,8 @@ FUNCTION_LETTERS = frozenset(("f", "g", r"\Gamma", r"\Phi", r"\Psi", r"\psi", r"
 _OFTEN_FUNCTIONS = frozenset(("h", "F", "G", "H", "J", "Q", "U", "V", "W", "u", r"\phi", r"\varphi", r"\ell", r"\chi"))
 _NUMBER_LETTERS = frozenset("nmkdcCKNte") | known.commands("pi epsilon varepsilon")
 _VECTOR_LETTERS = frozenset("xyzwuv") | known.commands("theta")
+_RATE_LETTERS = known.commands("gamma rho eta kappa")
+_ITERATE_LETTERS = frozenset("rfgEVDFR") | known.commands("Delta delta Phi Psi")
 _TYPED_OPERATORS = re.compile("ln|log|exp|max|min|sin|cos|sqrt")
 _TYPED_WORDS = re.compile(
     r"OPT|ALG|UCB|LCB|MSE|REG|(?:KL|TV|Pr|VC|tr|Tr)(?=\()|[Vv]ar|[Cc]ov|[Ee]rr|[Oo]pt|[Rr]eg|[Gg]ap|[Dd]eg|[Vv]ol|[Ll]en"
@@ -85,15 +87,48 @@ def _lists(nodes: Sequence[Node]) -> Iterator[Sequence[Node]]:
             yield from _lists(part)
 
 
+def _arguments(nodes: Sequence[Node]) -> Iterator[Node]:
+    """The nodes that may be functions although no bracket follows, as in `R(f)`, `\\|f\\|` and `f \\in F`."""
+    for run in _lists(nodes):
+        for node, after in zip(run, [*run[1:], None], strict=False):
+            if node.kind in (r"\lVert", r"\langle"):
+                yield from node.inside
+            elif after and after.kind in known.LOOSE_RELATIONS:
+                yield node
+            elif after and after.kind in GROUPING and (_is_lone(after.inside) or _is_argument_list(after.inside)):
+                yield from after.inside if is_symbol(node) else ()
+
+
+def _may_take(letter: str, symbol: Node, group: Node) -> bool:
+    """Whether a letter that is mostly a number is known as a function of such a sum."""
+    inside = group.inside
+    first = stem(inside[0]).kind
+    if first == "number":
+        return False
+    if letter in ("E", "P", "I") or (group.kind == "[" and letter.isupper() and len(inside) <= 3):
+        return True
+    if letter == "T":  # A recurrence.
+        return any(node.kind == "n" for node in walk(inside))
+    has_no_number = not any(node.kind == "number" for node in inside)
+    if letter in (r"\lambda", r"\sigma", r"\rho", r"\kappa") and first in (*"ABMXI", r"\Sigma") and has_no_number:
+        return True  # Of a matrix.
+    has_point = any(stem(node).kind in _VECTOR_LETTERS for node in inside)
+    if letter == r"\sigma":  # An activation.
+        return has_point and symbol.is_bare
+    return letter in ("L", "R") and first in _VECTOR_LETTERS and len(inside) > 3  # A loss, after a step.
+
+
 class Usage:
     """How one formula uses its symbols: as numbers, with no bracket after them, or as functions."""
 
     def __init__(self, nodes: Sequence[Node], vocabulary: Vocabulary) -> None:
         self.vocabulary, self.numbers, self.functions = vocabulary, set[str](), set[str]()
         self.superscripts: dict[str, set[str]] = {}
+        self._in_divisors = {id(it) for node in walk(nodes) if node.kind == r"\frac" for it in node.parts[1]}
+        passed = {id(it) for it in _arguments(nodes) if stem(it).kind in FUNCTION_LETTERS | _OFTEN_FUNCTIONS}
         for run in _lists(nodes):
             for node, after in zip(run, [*run[1:], None], strict=False):
-                if not is_symbol(node):
+                if not is_symbol(node) or (id(node) in passed and not (after and after.kind in GROUPING)):
                     continue
                 self.superscripts.setdefault(key_of(node), set()).add(latex_of(without_power(node)[1]))
                 if after is None or after.kind not in GROUPING:
@@ -106,6 +141,14 @@ class Usage:
 
     def is_applied(self, symbol: Node, group: Node) -> bool | None:
         """Whether the symbol is a function of the bracket, and not a factor. None if either may be meant."""
+        exponent = without_power(symbol)[1]
+        if exponent and key_of(symbol) == "e":
+            return False
+        found = self._is_applied(symbol, group)
+        is_power = exponent and not is_label(exponent) and stem(symbol).kind not in ("f", "g")
+        return bool(found) if is_power else found
+
+    def _is_applied(self, symbol: Node, group: Node) -> bool | None:
         key, inside, core = key_of(symbol), group.inside, stem(symbol)
         letter = core.text if core.kind == "word" else core.kind
         if _is_argument_list(inside) or not inside:
@@ -120,9 +163,13 @@ class Usage:
             return True
         if key in self.vocabulary.functions and letter not in _NUMBER_LETTERS:
             return True if group.is_bare and not group.gap else None
-        if group.gap == 2 or (group.gap and core.kind != "word"):
+        if group.gap == 2:
             return False
-        if core.kind == "word" or letter in _OFTEN_FUNCTIONS or letter == r"\omega":
+        if core.kind == "word" or letter in _OFTEN_FUNCTIONS or _may_take(letter, symbol, group):
+            return None
+        if group.gap:
+            return False
+        if letter == r"\omega":
             return None
         has_sum = any(node.kind in ("+", "-") for node in inside[1:])
         is_shift = len(inside) == 3 and has_sum and is_symbol(inside[0]) and inside[0].is_bare
@@ -131,21 +178,29 @@ class Usage:
             return False if has_sum or has_quotient or not group.is_bare else None
         if not group.is_bare or (has_sum and not is_shift):
             return False
+        if is_shift and letter in known.LETTERS and (id(group) in self._in_divisors or inside[0].kind in known.LETTERS):
+            return False  # As in the step size `\frac{2}{\mu(t+1)}`.
         return False if is_shift and inside[2].kind != "number" and letter not in ("T", "P", "p", "E") else None
 
     def may_be_index(self, symbol: Node, exponent: Sequence[Node]) -> bool:
         """Whether a superscript may count iterations, as in `w_i^{t+1}`."""
         text, letter = latex_of(exponent), stem(symbol).kind
-        if self.is_declared(symbol) or not re.fullmatch(r"[tk]([-+]1)?", text):
+        if self.is_declared(symbol):
+            return False
+        if text in ("0", "1") or (text in ("i", "j") and latex_of(symbol.below or [])[:1] in ("t", "k")):
+            return True
+        if not re.fullmatch(r"[tk]([-+]1)?", text):
             return False
         has_coordinate = bool(symbol.below) and latex_of(symbol.below or []) in ("i", "j", "k", "a", "ij", "i,j")
         steps = {it for it in self.superscripts.get(key_of(symbol), ()) if it[:1] == text[0]}
         if letter in _VECTOR_LETTERS:
             return len(steps) > 1 or has_coordinate or (letter in ("w", r"\theta") and text[0] == "t")
-        return has_coordinate and text[0] == "t"
+        return (has_coordinate and text[0] == "t") or (letter in _ITERATE_LETTERS and len(steps) > 1)
 
     def may_be_transpose(self, base: Node, exponent: Sequence[Node], after: Node | None) -> bool:
         if latex_of(exponent) != "T" or "T" in self.numbers or "T" in self.vocabulary.numbers:
+            return False
+        if exponent[0].is_variable or stem(base).kind in _RATE_LETTERS:
             return False
         if not is_symbol(base):
             has_numbers = any(node.kind in ("number", r"\frac") for node in walk([base.bare]))
@@ -160,6 +215,7 @@ def is_label(exponent: Sequence[Node]) -> bool:
         return False
     [mark] = exponent
     if mark.kind == "(" and mark.is_bare:
-        return not any(node.kind in ("/", r"\frac") for node in mark.inside)
+        is_sum = len(mark.inside) > 2 and mark.inside[0].kind == "number" and mark.inside[1].kind in ("+", "-")
+        return not is_sum and not any(node.kind in ("/", r"\frac") for node in mark.inside)
     is_word = mark.kind == "word" and (len(mark.text) > 1 or mark.font == "cal")
     return is_word or stem(mark).kind in (r"\pi", r"\max", r"\min", "+", "-")

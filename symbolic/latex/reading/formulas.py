@@ -77,9 +77,9 @@ class FormulaReader:
         self.nodes = tree_of(tokens)
         self.usage, self._log = Usage(self.nodes, vocabulary), log
 
-    def chains(self) -> list[Chain]:
+    def chains(self, nodes: Sequence[Node] | None = None) -> list[Chain]:
         """What stands after a comma is a claim too, unless it looks like the range of an inequality's variable."""
-        chains = chains_of(self.nodes)
+        chains = chains_of(self.nodes if nodes is None else nodes)
         claimed = [chain for chain in chains if chain.role == "claim"]
         is_open = any(
             not is_range(it) and any(r.kind != "=" and not is_defining(r) for r in it.relations) for it in claimed

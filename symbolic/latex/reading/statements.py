@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from symbolic.latex.reading import commands as known
 from symbolic.latex.reading.trees import Node, latex_of, refusal
@@ -12,10 +13,12 @@ from symbolic.latex.reading.vocabulary import is_symbol
 
 _OPERATIONS = ("+", "-", r"\cdot", r"\times", "/")
 _PUNCTUATION = (",", ".", ";", "?", r"\quad", "&")
-_CONDITION = re.compile(
-    r"(for|for (all|any|every|each)|if|when|whenever|where|with|provided( that)?|as long as|s\.t\.|such that)", re.I
+_QUALIFYING = re.compile(
+    r"\b(probab\w*|a\.[se]|w\.?h\.?p|w\.p|i\.o|almost|for|if|iff|unless|when\w*|where|provided|assuming|otherwise|else"
+    r"|eventually|in expectation|up to|mod|on|under|not)\b",
+    re.I,
 )
-_REMARK = re.compile(r"[(\[]|(by|since|because|using|as|from|due to|see|via|cf)\b", re.I)
+_REMARK = re.compile(r"(by|since|because|using|as|from|due to|see|via|cf)\b", re.I)
 _CONCLUSION = re.compile(r"(so|hence|thus|therefore|then|i\.e\.,?|and so|and hence)", re.I)
 _DEFINING = re.compile(r"def|\\Delta|\\triangle|\\cdot|^\.$")
 _LOOSENING = re.compile(r"\\?[a-z]*\{?(d|D|L|p|P|law|dist|iid|\?|!)\}?")
@@ -32,6 +35,7 @@ class Chain:
     nodes: list[Node] = field(default_factory=list)
     role: str = "claim"
     joint: str = "and"
+    is_implied: bool = False  # Whether an arrow leads to it.
 
     @property
     def relations(self) -> list[Node]:
@@ -64,8 +68,8 @@ def is_defining(relation: Node) -> bool:
 def chains_of(nodes: Sequence[Node]) -> list[Chain]:
     chains: list[Chain] = []
     for row in _rows(nodes):
-        first, *others = _in_row(row)
-        open_ones = [chain for chain in chains if chain.role == "claim"]
+        first, *others = _in_row(_with_plain_conditions(row))
+        open_ones = [chain for chain in chains if chain.role == "claim" and chain.nodes]
         if first.nodes and open_ones and _continues(open_ones[-1], first.nodes, row):
             open_ones[-1].nodes += first.nodes
         else:
@@ -75,13 +79,11 @@ def chains_of(nodes: Sequence[Node]) -> list[Chain]:
 
 
 def _rows(nodes: Sequence[Node]) -> Iterator[list[Node]]:
-    """Rows of the formula itself, and not of a matrix or of cases in it."""
-    row, depth = list[Node](), 0
+    row = list[Node]()
     for node in nodes:
-        depth += node.kind.startswith(r"\begin{") - node.kind.startswith(r"\end{")
         if node.kind.startswith((r"\begin{", r"\end{")):
             raise refusal(node, f"`{node.kind}` is not read")
-        if node.kind in ("\\\\", r"\intertext", r"\shortintertext"):
+        if node.kind == "\\\\":
             yield row
             row = []
         else:
@@ -105,17 +107,45 @@ def _continues(chain: Chain, nodes: list[Node], row: list[Node]) -> bool:
     return False
 
 
+def _with_plain_conditions(row: list[Node]) -> list[Node]:
+    """Without the brackets of `\\quad (x > 0)`, and with `t = 1, \\dots, T` as a set."""
+    found = list[Node]()
+    for node in row:
+        is_apart = node.kind == "(" and node.is_bare and node.inside and found and found[-1].kind in (r"\quad", "&")
+        is_apart = is_apart and _is_whole([it for it in found if it.kind not in _PUNCTUATION])
+        if is_apart and (_opens_condition(node.inside[0]) or (_is_whole(node.inside) and not _words(node.inside[0]))):
+            found += [Node(r"\forall", node.token), *node.inside]  # A reason is assumed, as a condition is.
+        else:
+            found.append(node)
+    for place, node in enumerate(found):
+        listed = list(takewhile(lambda it: it.kind not in _PUNCTUATION[1:] and not _words(it), found[place + 1 :]))
+        listed = listed[:-1] if listed and listed[-1].kind == "," else listed
+        if node.kind == "=" and r",\dots," in latex_of(listed) and not any(map(is_relation, listed)):
+            members = Node(r"\{", node.token, r"\}", (listed,))
+            return [*found[:place], replace(node, kind=r"\in"), members, *found[place + 1 + len(listed) :]]
+    return found
+
+
+def _words(node: Node) -> str | None:
+    is_text = node.kind == "word" and node.font in ("text", "word") and node.is_bare
+    return node.text.strip(" ,.;:") if is_text else None
+
+
+def _opens_condition(node: Node) -> bool:
+    return node.kind == r"\forall" or bool(known.CONDITION.fullmatch(_words(node) or ""))
+
+
+def _is_whole(nodes: Sequence[Node]) -> bool:
+    return any(map(is_relation, nodes)) and not is_relation(nodes[-1]) and nodes[-1].kind not in _OPERATIONS
+
+
 def _in_row(row: list[Node]) -> list[Chain]:
-    chains, tabs, is_set_off = [Chain()], 0, False
+    chains, tabs, is_set_off, is_listed = [Chain()], 0, False, False
     for place, node in enumerate(row):
         chain, rest = chains[-1], [it for it in row[place + 1 :] if it.kind not in _PUNCTUATION]
-        is_whole = (
-            bool(chain.relations) and not is_relation(chain.nodes[-1]) and chain.nodes[-1].kind not in _OPERATIONS
-        )
-        words = (
-            node.text.strip(" ,.;:") if node.kind == "word" and node.font in ("text", "word") and node.is_bare else None
-        )
-        if _is_remark(node, words, is_set_off) and chain.nodes:
+        is_whole, words = _is_whole(chain.nodes), _words(node)
+        has_ended = is_whole or (not chain.nodes and any(it.nodes for it in chains))
+        if (has_ended or chain.nodes) and _is_remark(node, rest, is_set_off and has_ended):
             break
         if node.kind in _PUNCTUATION or words == "":
             tabs += node.kind == "&"
@@ -124,50 +154,61 @@ def _in_row(row: list[Node]) -> list[Chain]:
             goes_on &= node.kind != "," or rest[0].kind != "-" if rest else False
             if node.kind == "," and rest and not goes_on:
                 _require_not_a_number(row, place)
-                if is_whole:
-                    chains.append(Chain(role=_after(chain)))
-                elif chain.nodes:
-                    chain.nodes.append(node)
-            elif node.kind == "." and rest and not is_whole:
+            if is_whole and rest and not goes_on and (node.kind == "," or (is_set_off and any(map(is_relation, rest)))):
+                chains.append(Chain(role="condition" if chain.role == "condition" else "aside"))
+                is_listed = True
+            elif not is_whole and rest and (node.kind == "." or (node.kind == "," and chain.nodes and not goes_on)):
                 chain.nodes.append(node)
-            elif is_set_off and is_whole and any(map(is_relation, rest)) and not goes_on:
-                chains.append(Chain(role=_after(chain)))
             continue
-        if node.kind == r"\forall" or (words and _CONDITION.fullmatch(words)):
+        if _opens_condition(node):
+            if is_listed and chain.nodes and chains[0].nodes and re.match("if|for|when|$", words or ""):
+                chain.role = "claim"  # As in `A if B, C if D`.
             chains.append(Chain(role="condition"))
+            is_listed = False
         elif words in ("and", "or"):
-            chains.append(
-                Chain(
-                    role=next(it.role for it in reversed(chains) if it.nodes or it is chains[0]).replace(
-                        "aside", "claim"
-                    ),
-                    joint=words,
-                )
-            )
+            role = next(it.role for it in reversed(chains) if it.nodes or it is chains[0])
+            chains.append(Chain(role=role.replace("aside", "claim"), joint=words))
+            is_listed = True
         elif node.kind == ":" and chain.role == "condition":
             chains.append(Chain())
         elif node.kind == r"\implies" or (words and _CONCLUSION.fullmatch(words)):
             for earlier in chains if node.kind == r"\implies" else ():
                 earlier.role = "condition"
-            chains.append(Chain())
+            chains.append(Chain(is_implied=node.kind == r"\implies"))
         else:
-            chain.nodes.append(node)
+            is_apart = is_set_off and is_whole and not is_relation(node) and node.kind not in _OPERATIONS
+            chain.nodes += [Node(r"\quad", node.token)] * is_apart + [node]
         is_set_off = False
     if chains[0].role == "condition" and chains[0].nodes and is_relation(chains[0].nodes[0]):
         chains[0].role = "claim"  # It ends a chain from the rows above, which is no hypothesis.
+    _settle_roles([chain for chain in chains if chain.nodes], row, is_listed=is_listed)
     return chains
 
 
-def _after(chain: Chain) -> str:
-    return "condition" if chain.role == "condition" else "aside"
+def _settle_roles(chains: list[Chain], row: list[Node], *, is_listed: bool) -> None:
+    for chain in chains:
+        if chain.role == "aside" and [it.kind for it in chain.relations] == [r"\in"]:
+            chain.role = "condition"
+    is_prefixed = bool(row) and row[0].kind == r"\forall" and all(it.role == "condition" for it in chains)
+    if is_prefixed and is_listed and chains[1:] and chains[-1].relations and chains[-1].relations[0].kind != r"\in":
+        chains[-1].role = "claim"  # As in `\forall x > 0, \log x < x`.
 
 
-def _is_remark(node: Node, words: str | None, is_set_off: bool) -> bool:
-    """Such as `\\quad \\text{(by Jensen)}`. It runs to the end of the row."""
-    if node.kind == "(" and is_set_off and node.inside:
-        return node.inside[0].kind in ("word", r"\because", r"\ref", r"\eqref") and node.inside[0].font in ("text", "")
-    is_comment = bool(words and _REMARK.match(words) and not _CONDITION.fullmatch(words))
-    return (is_comment and (is_set_off or " " in node.text or not node.text[0].isalpha())) or node.kind == r"\because"
+def _is_remark(node: Node, rest: list[Node], is_set_off: bool) -> bool:
+    """Such as `\\quad \\text{(by Jensen)}`. It runs to the end of the row. What may limit the claim is none."""
+    if node.kind == "(" and is_set_off and node.inside and node.is_bare:
+        first = node.inside[0]
+        is_tag = not rest and not node.inside[1:] and first.kind in ("number", "*", r"\star", r"\dagger")
+        if is_tag or first.kind in (r"\because", r"\ref", r"\eqref"):
+            return True
+        return first.font == "text" and (bool(_REMARK.match(first.text)) or not _QUALIFYING.search(first.text))
+    words = _words(node) or ""
+    if not words or _opens_condition(node) or any(it.kind in (r"\to", r"\rightarrow") for it in rest):
+        return node.kind == r"\because"
+    if _REMARK.match(words.lstrip("([")):
+        return is_set_off or " " in node.text or not words[0].isalpha()
+    is_title = is_set_off and node.font == "text" and words[0].isupper() and not rest
+    return (is_title or words[0] in "([") and not _QUALIFYING.search(words)
 
 
 def _require_not_a_number(row: list[Node], place: int) -> None:

@@ -24,6 +24,7 @@ _REASONS = {
     r"\partial": "the language has no derivatives",
     r"\top": "`\\top` transposes, and only numbers are read",
     "|": "a `|` has no partner",
+    r"\quad": "what is set apart after the relation may be a factor, a remark or a condition",
     ",": "a list is no number",
 }
 
@@ -226,6 +227,8 @@ class TermReader:
         if kind == r"\langle":
             return self._opaque([node.bare], opaque.INNER)
         if kind == r"\lvert":
+            if re.fullmatch(r"[ABES](_\w)?\^c", latex_of(node.inside)) and not self.usage.is_declared(node.inside[0]):
+                return self._opaque([node.bare], opaque.SIZE)  # Of a complement.
             return self._or_opaque(lambda: Piece(f"abs({self.term(node.inside, node).text})"), [node.bare], opaque.SIZE)
         if kind in _FENCES:
             return Piece(f"{_FENCES[kind]}({self.term(node.inside, node).text})")
@@ -238,7 +241,7 @@ class TermReader:
         if kind in known.ACCENTS:
             raise refusal(node, f"expected one symbol under the accent of `{latex_of([node])}`")
         if kind == "word":
-            raise refusal(node, f"expected mathematics, but found the words `{node.text}`")
+            raise refusal(node, f"expected mathematics, but found the words `{node.text.strip()}`")
         is_command = re.fullmatch(r"\\[A-Za-z@]+", kind) and kind not in (*known.LOOSE_RELATIONS, *known.RELATIONS)
         reason = f"the command `{kind}` is not known" if is_command else f"expected a term, but found `{kind}`"
         raise refusal(node, _REASONS.get(kind, reason))
@@ -264,10 +267,8 @@ class TermReader:
     def _symbol(self, node: Node, cursor: Cursor) -> Piece:
         (name, exponent), core, group = without_power(node), stem(node), cursor.peek()
         key = key_of(node)
-        if group and group.kind in GROUPING and key not in self._indices and not (key == "e" and exponent):
+        if group and group.kind in GROUPING and key not in self._indices:
             is_applied = self.usage.is_applied(node, group)
-            if exponent and not is_applied and not is_label(exponent) and core.kind not in ("f", "g"):
-                is_applied = False
             if is_applied is None:
                 inner = self.term(group.inside, group).text
                 letter = self.vocabulary.named([name]).name
@@ -383,10 +384,10 @@ class TermReader:
         return self._opaque(nodes, kind)
 
     def _sum(self, head: Node, body: Sequence[Node]) -> Piece:
-        index, *low = split(head.below or [], "=")
-        if len(index) != 1 or not is_symbol(index[0]) or len(low) != 1 or not head.above:
+        index, *limits = _range_under(head)
+        if len(index) != 1 or not is_symbol(index[0]) or len(limits) != 2:
             raise refusal(head, "it has no ends")
-        ends = [self.term(end, head).text for end in (low[0], head.above)]
+        ends = [self.term(end, head).text for end in limits]
         key, outer = latex_of(index), self._indices
         name = self.vocabulary.named(index).name
         self._indices = {**outer, key: name}
@@ -394,6 +395,18 @@ class TermReader:
             return Piece(f"sum({self.term(body, head).text}, {name}, {', '.join(ends)})")
         finally:
             self._indices = outer
+
+
+def _range_under(head: Node) -> list[list[Node]]:
+    """The index of a sum, and then its ends if it shows them."""
+    below = head.below or []
+    if head.above:
+        return [*split(below, "="), head.above] if "=" in latex_of(below) else [[]]
+    if len(parts := split(below, r"\le")) == 3:
+        return [parts[1], parts[0], parts[2]]
+    if [node.kind for node in below[1:]] == [r"\in", "["] and below[2].is_bare:
+        return [below[:1], [Node("number", head.token, "1")], below[2].inside]
+    return [[]]
 
 
 def _may_be_derivative(fraction: Node) -> bool:
@@ -404,7 +417,7 @@ def _may_be_derivative(fraction: Node) -> bool:
 
 
 def _is_one_factor(nodes: Sequence[Node]) -> bool:
-    return (len(nodes) == 1 and nodes[0].above is None) or (
+    return (len(nodes) == 1 and not without_power(nodes[0])[1]) or (
         len(nodes) == 2 and is_symbol(nodes[0]) and nodes[1].kind == "(" and nodes[0].kind == "word"
     )
 

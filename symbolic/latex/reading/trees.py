@@ -15,6 +15,7 @@ MOST_NESTING, MOST_TOKENS = 60, 20_000
 BREAKS = ("&", "\\\\", r"\quad")
 _BEFORE_A_TERM = {"+", "-", "/", r"\cdot", r"\times", ",", *known.RELATIONS, *known.OPERATORS, *BREAKS}
 _FENCES = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": (r"\langle",) * 2, ">": (r"\rangle",) * 2}
+_DIGITS, _RAISED_DIGITS = frozenset("0123456789"), {"²": "2", "³": "3"}
 _BEGIN = re.compile(r"\\(begin|end)\{(.*)\}")
 
 
@@ -44,6 +45,7 @@ class Node:
     above: list[Node] | None = None
     gap: int = 0
     tag: list[Node] = field(default_factory=list)  # What stands over a relation.
+    is_variable: bool = False  # A letter in `\mathit`, which is never a mark such as a transpose.
 
     @property
     def inside(self) -> list[Node]:
@@ -148,7 +150,7 @@ class _Builder:
         if not self.tokens or self.tokens[-1].text in ("}", "^", "_"):
             raise refusal(after, f"expected an argument after `{after.text}`")
         token = self.tokens.pop()
-        if token.text.isdigit():
+        if token.text in _DIGITS:
             return [Node("number", token, token.text)]
         return self._braced(token, depth) if token.text == "{" else self._item(token, depth + 1)
 
@@ -170,7 +172,9 @@ class _Builder:
             return []
         if text == "{":
             return _grouped(self._braced(token, depth), token)
-        if text.isdigit() or (text == "." and self.tokens and self.tokens[-1].text.isdigit()):
+        if text in _RAISED_DIGITS:
+            return [Node("^", token, parts=([Node("number", token, _RAISED_DIGITS[text])],))]
+        if text in _DIGITS or (text == "." and self.tokens and self.tokens[-1].text in _DIGITS):
             return [self._number(token)]
         if text in ("^", "_"):
             return [Node(text, token, parts=(self._argument(token, depth),))]
@@ -180,6 +184,9 @@ class _Builder:
                 self._optional()
         elif text in known.WIDE_SPACES:
             text = r"\quad"
+        elif text in (r"\intertext", r"\shortintertext"):
+            self._raw(token)
+            text = "\\\\"
         elif text in ("<", ">", ":", r"\not") and self._skip("="):
             text = {"<": r"\le", ">": r"\ge", ":": r"\coloneqq", r"\not": r"\ne"}[text]
         elif text == "=" and self._skip(":"):
@@ -241,7 +248,10 @@ class _Builder:
         font = known.FONTS[token.text]
         self._skip("*")
         if font != "text":
-            return _in_font(self._argument(token, depth), font, token)
+            letters = self._argument(token, depth)
+            if token.text in (r"\mathnormal", r"\mathit") and len(letters) == 1 and len(letters[0].kind) == 1:
+                return [replace(letters[0], is_variable=True)]
+            return _in_font(letters, font, token)
         nodes, pieces = list[Node](), [list[Token]()]
         for inner in self._raw(token):
             pieces += [[]] if inner.text in ("$", r"\(", r"\)") else []
@@ -250,10 +260,14 @@ class _Builder:
             if place % 2:
                 nodes += _Builder(piece).run(depth + 1)
             elif words := joined(it for it in piece if it.text not in (*known.FONTS, *known.THIN_SPACES, "{", "}")):
-                nodes.append(Node("word", token, words, font="text"))
-        if len(nodes) > 1 and nodes[0].text.startswith("("):  # A remark, with formulas in it.
-            return [Node("word", token, "(remark)", font="text")]
-        return [_operator_or(node) for node in nodes]
+                word = _operator_or(Node("word", token, words, font="text"))
+                is_prose = word.kind == "word" and (piece[0].is_spaced or len(pieces) > 1 or words in known.PROSE)
+                nodes.append(replace(word, text=f"{words} ") if is_prose else word)  # With the blank, it is no name.
+        if len(nodes) > 1 and nodes[0].text.startswith("("):
+            if known.CONDITION.fullmatch(nodes[0].text.strip("( ")) and nodes[-1].text.strip(" .,") == ")":
+                return [replace(nodes[0], text=nodes[0].text[1:]), *nodes[1:-1]]
+            return nodes[:1]  # A remark, with formulas in it.
+        return nodes
 
     def _sized(self, size: Token) -> list[Node]:
         if not self.tokens:
@@ -261,7 +275,11 @@ class _Builder:
         token = self.tokens.pop()
         if token.text in _FENCES and size.text not in known.SIZES:
             return [Node(_FENCES[token.text][size.text in known.RIGHT_SIZES], token)]
-        return [] if token.text == "." else [Node(r"\mid" if size.text == r"\middle" else token.text, token)]
+        return (
+            []
+            if token.text == "."
+            else [Node(r"\mid" if (size.text, token.text) == (r"\middle", "|") else token.text, token)]
+        )
 
 
 def _grouped(nodes: list[Node], opener: Token) -> list[Node]:
@@ -286,8 +304,9 @@ def _in_font(nodes: list[Node], font: str, token: Token) -> list[Node]:
     """A run of letters and digits becomes one word."""
     found: list[Node] = []
     for node in nodes:
-        piece = node.text if node.kind in ("number", "word") else node.kind
-        if re.fullmatch(r"[A-Za-z0-9]+", piece) and (found or node.kind != "number" or font in ("bb", "bold")):
+        piece = node.text if node.kind in ("number", "word") else node.kind.replace(r"\_", "_")
+        is_spelt = node.kind != "_" and re.fullmatch(r"\w+", piece, re.ASCII)
+        if is_spelt and (found or node.kind != "number" or font in ("bb", "bold")):
             if found and found[-1].kind == "word" and node.gap < 2:
                 found[-1].text += piece
             else:

@@ -85,7 +85,7 @@ def is_symbol(node: Node) -> bool:
 
 
 def stem(node: Node) -> Node:
-    return stem(node.inside[0]) if node.kind in known.ACCENTS else node
+    return stem(node.inside[0]) if node.kind in known.ACCENTS and node.inside else node
 
 
 def without_power(node: Node) -> tuple[Node, list[Node]]:
