@@ -85,11 +85,11 @@ WIDE_SPACES = commands("quad qquad hfill")
 WITHOUT_MEANING = commands(
     """! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed allowbreak
     displaybreak nobreak negthinspace negmedspace negthickspace mathstrut strut small footnotesize scriptsize tiny
-    normalsize large Large leavevmode unskip boldmath MoveEqLeft IEEEnonumber noindent"""
+    normalsize large Large leavevmode unskip boldmath MoveEqLeft IEEEnonumber noindent square blacksquare Box"""
 )
 # By how many arguments are dropped with each. The argument that follows those, if it takes one, is kept as it is.
 DROPPING = {
-    **dict.fromkeys(commands("label tag hspace vspace phantom hphantom vphantom color footnote mspace"), 1),
+    **dict.fromkeys(commands("label tag vspace phantom hphantom vphantom color footnote mspace"), 1),
     **dict.fromkeys(commands("stepcounter refstepcounter index todo marginnote marginpar textcolor mathcolor"), 1),
     **dict.fromkeys(commands("addtocounter setcounter"), 2),
     **dict.fromkeys(commands("ensuremath boxed mathop mathrel mathbin mathord mathinner mathopen mathclose"), 0),

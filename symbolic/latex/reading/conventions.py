@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from symbolic.latex.reading import commands as known
 from symbolic.latex.reading.trees import Node, latex_of, refusal, walk
@@ -16,12 +17,13 @@ FUNCTION_LETTERS = frozenset(("f", "g", r"\Gamma", r"\Phi", r"\Psi", r"\psi", r"
 _OFTEN_FUNCTIONS = frozenset(("h", "F", "G", "H", "J", "Q", "U", "V", "W", "u", r"\phi", r"\varphi", r"\ell", r"\chi"))
 _NUMBER_LETTERS = frozenset("nmkdcCKNte") | known.commands("pi epsilon varepsilon")
 _VECTOR_LETTERS = frozenset("xyzwuv") | known.commands("theta")
+_STEP_LETTERS = frozenset("tknijsxyz")
 _RATE_LETTERS = known.commands("gamma rho eta kappa")
 _ITERATE_LETTERS = frozenset("rfgEVDFR") | known.commands("Delta delta Phi Psi")
 _TYPED_OPERATORS = re.compile("ln|log|exp|max|min|sin|cos|sqrt")
 _TYPED_WORDS = re.compile(
     r"OPT|ALG|UCB|LCB|MSE|REG|(?:KL|TV|Pr|VC|tr|Tr)(?=\()|[Vv]ar|[Cc]ov|[Ee]rr|[Oo]pt|[Rr]eg|[Gg]ap|[Dd]eg|[Vv]ol|[Ll]en"
-    r"|[Vv]al|[Mm]od|[Dd]im|[Dd]et|sup|inf|[Aa]vg|sgn|eps|[Ss]um|(?=[a-z]{0,3}[aeiou]|[A-Z][a-z]{0,2}[aeiou])[A-Za-z][a-z]{3,}"
+    r"|[Vv]al|[Mm]od|[Dd]im|[Dd]et|sup|inf|[Aa]vg|sgn|eps|[Ss]um|(?!abcd|bcde)(?=[A-Za-z]?[a-z]?[AEIOUaeiou]|str|thr)[A-Za-z][a-z]{3,}"
 )
 
 
@@ -41,6 +43,8 @@ def with_typed_words(nodes: list[Node]) -> list[Node]:
             found.append(replace(nodes[end - 1], kind=f"\\{run}", gap=nodes[place].gap))
         elif (operator := _TYPED_OPERATORS.search(run)) and (operator[0] != "ln" or ahead or run == "ln"):
             raise refusal(nodes[place], f"`{run}` may be a product of letters, or have the function `\\{operator[0]}`")
+        elif run in known.PROSE and (len(run) > 2 or run == "if"):
+            raise refusal(nodes[place], f"expected mathematics, but found the word `{run}`")
         elif word and word[0] == run:
             found.append(replace(nodes[end - 1], kind="word", text=run, font="word", gap=nodes[place].gap))
         elif len(run) > 2 and (inner := _TYPED_WORDS.search(run + ahead)) and len(inner[0]) > 2:
@@ -103,6 +107,9 @@ def _may_take(letter: str, symbol: Node, group: Node) -> bool:
     """Whether a letter that is mostly a number is known as a function of such a sum."""
     inside = group.inside
     first = stem(inside[0]).kind
+    has_sum = any(node.kind in ("+", "-") for node in inside[1:])
+    if not has_sum and group.is_bare and (letter == "N" or any(it.font == "cal" for it in symbol.below or ())):
+        return True  # A covering number, or a growth function.
     if first == "number":
         return False
     if letter in ("E", "P", "I") or (group.kind == "[" and letter.isupper() and len(inside) <= 3):
@@ -115,7 +122,8 @@ def _may_take(letter: str, symbol: Node, group: Node) -> bool:
     has_point = any(stem(node).kind in _VECTOR_LETTERS for node in inside)
     if letter == r"\sigma":  # An activation.
         return has_point and symbol.is_bare
-    return letter in ("L", "R") and first in _VECTOR_LETTERS and len(inside) > 3  # A loss, after a step.
+    is_step = first in _VECTOR_LETTERS and len(inside) > 3
+    return letter in ("L", "R") and (is_step or symbol.kind == r"\hat")  # A loss.
 
 
 class Usage:
@@ -124,7 +132,9 @@ class Usage:
     def __init__(self, nodes: Sequence[Node], vocabulary: Vocabulary) -> None:
         self.vocabulary, self.numbers, self.functions = vocabulary, set[str](), set[str]()
         self.superscripts: dict[str, set[str]] = {}
-        self._in_divisors = {id(it) for node in walk(nodes) if node.kind == r"\frac" for it in node.parts[1]}
+        divisors = [node.parts[1] for node in walk(nodes) if node.kind == r"\frac"]
+        divisors += [b.inside for run in _lists(nodes) for a, b in pairwise(run) if (a.kind, b.kind) == ("/", "(")]
+        self._in_divisors = {id(node) for divisor in divisors for node in divisor}
         passed = {id(it) for it in _arguments(nodes) if stem(it).kind in FUNCTION_LETTERS | _OFTEN_FUNCTIONS}
         for run in _lists(nodes):
             for node, after in zip(run, [*run[1:], None], strict=False):
@@ -163,7 +173,9 @@ class Usage:
             return True
         if key in self.vocabulary.functions and letter not in _NUMBER_LETTERS:
             return True if group.is_bare and not group.gap else None
-        if group.gap == 2:
+        if letter == "E" and group.kind == "[":
+            return True
+        if group.gap == 2 or (core.kind != "word" and latex_of(inside) == r"1-\gamma" and letter.isupper()):
             return False
         if core.kind == "word" or letter in _OFTEN_FUNCTIONS or _may_take(letter, symbol, group):
             return None
@@ -178,9 +190,11 @@ class Usage:
             return False if has_sum or has_quotient or not group.is_bare else None
         if not group.is_bare or (has_sum and not is_shift):
             return False
-        if is_shift and letter in known.LETTERS and (id(group) in self._in_divisors or inside[0].kind in known.LETTERS):
-            return False  # As in the step size `\frac{2}{\mu(t+1)}`.
-        return False if is_shift and inside[2].kind != "number" and letter not in ("T", "P", "p", "E") else None
+        if not is_shift or (letter != "T" and id(group) in self._in_divisors):  # As in `\frac{2}{\mu(t+1)}`.
+            return False if is_shift else None
+        if letter in ("T", "P", "p"):
+            return None
+        return None if inside[2].kind == "number" and inside[0].kind in _STEP_LETTERS and letter != "L" else False
 
     def may_be_index(self, symbol: Node, exponent: Sequence[Node]) -> bool:
         """Whether a superscript may count iterations, as in `w_i^{t+1}`."""
@@ -195,18 +209,18 @@ class Usage:
         steps = {it for it in self.superscripts.get(key_of(symbol), ()) if it[:1] == text[0]}
         if letter in _VECTOR_LETTERS:
             return len(steps) > 1 or has_coordinate or (letter in ("w", r"\theta") and text[0] == "t")
-        return (has_coordinate and text[0] == "t") or (letter in _ITERATE_LETTERS and len(steps) > 1)
+        is_sequence = has_coordinate or letter in (r"\ell", "f", "g")
+        return (is_sequence and text[0] == "t") or (letter in _ITERATE_LETTERS and len(steps) > 1)
 
     def may_be_transpose(self, base: Node, exponent: Sequence[Node], after: Node | None) -> bool:
-        if latex_of(exponent) != "T" or "T" in self.numbers or "T" in self.vocabulary.numbers:
+        if latex_of(exponent) != "T" or exponent[0].is_variable or "T" in self.vocabulary.numbers:
             return False
-        if exponent[0].is_variable or stem(base).kind in _RATE_LETTERS:
+        letter, is_followed = stem(base).kind, after is not None and (is_symbol(after) or after.kind == "(")
+        if letter == "e" or letter in _RATE_LETTERS or ("T" in self.numbers and not is_followed):
             return False
         if not is_symbol(base):
-            has_numbers = any(node.kind in ("number", r"\frac") for node in walk([base.bare]))
-            return not has_numbers
-        is_followed = after is not None and (is_symbol(after) or after.kind == "(")
-        return base.kind != "e" and (is_followed or stem(base).kind in _VECTOR_LETTERS or stem(base).kind.isupper())
+            return not any(node.kind in ("number", r"\frac") for node in walk([base.bare]))
+        return is_followed or letter in _VECTOR_LETTERS or letter.isupper()
 
 
 def is_label(exponent: Sequence[Node]) -> bool:
@@ -218,4 +232,4 @@ def is_label(exponent: Sequence[Node]) -> bool:
         is_sum = len(mark.inside) > 2 and mark.inside[0].kind == "number" and mark.inside[1].kind in ("+", "-")
         return not is_sum and not any(node.kind in ("/", r"\frac") for node in mark.inside)
     is_word = mark.kind == "word" and (len(mark.text) > 1 or mark.font == "cal")
-    return is_word or stem(mark).kind in (r"\pi", r"\max", r"\min", "+", "-")
+    return is_word or mark.kind == r"\underline" or stem(mark).kind in (r"\pi", r"\max", r"\min", "+", "-")

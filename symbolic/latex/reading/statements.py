@@ -21,6 +21,7 @@ _QUALIFYING = re.compile(
 _REMARK = re.compile(r"(by|since|because|using|as|from|due to|see|via|cf)\b", re.I)
 _CONCLUSION = re.compile(r"(so|hence|thus|therefore|then|i\.e\.,?|and so|and hence)", re.I)
 _DEFINING = re.compile(r"def|\\Delta|\\triangle|\\cdot|^\.$")
+_IN_SOME_SENSE = re.compile(r"w\.?h\.?p|w\.p|a\.[se]\b|i\.i\.d|\\to(?![a-z]{2})|\\rightarrow|\\infty|\\gg|\\approx")
 _LOOSENING = re.compile(r"\\?[a-z]*\{?(d|D|L|p|P|law|dist|iid|\?|!)\}?")
 
 
@@ -56,7 +57,7 @@ def sign_of(relation: Node) -> str:
         is_vague = relation.kind in known.commands("lesssim gtrsim approx simeq sim asymp ll gg propto")
         why = "hides a constant or an error" if is_vague else "is no relation between numbers"
         raise refusal(relation, f"`{relation.kind}` {why}")
-    if _LOOSENING.fullmatch(tag) or not relation.is_bare:
+    if _LOOSENING.fullmatch(tag) or _IN_SOME_SENSE.search(tag) or not relation.is_bare:
         raise refusal(relation, f"the mark on `{relation.kind}` may make it another relation")
     return known.RELATIONS[relation.kind]
 
@@ -95,6 +96,8 @@ def _continues(chain: Chain, nodes: list[Node], row: list[Node]) -> bool:
     """Whether a row goes on with the chain above it."""
     first, last = nodes[0], chain.nodes[-1] if chain.nodes else None
     if last is None or is_relation(first) or is_relation(last) or last.kind in _OPERATIONS:
+        if last and last.kind == first.kind == "-":
+            raise refusal(first, "the `-` that ends a row and starts the next may be one sign or two")
         if last and last.kind == first.kind and (is_relation(last) or last.kind in ("+", r"\cdot", r"\times")):
             del nodes[0]  # Some repeat the sign on both rows.
         return True
@@ -112,7 +115,8 @@ def _with_plain_conditions(row: list[Node]) -> list[Node]:
     found = list[Node]()
     for node in row:
         is_apart = node.kind == "(" and node.is_bare and node.inside and found and found[-1].kind in (r"\quad", "&")
-        is_apart = is_apart and _is_whole([it for it in found if it.kind not in _PUNCTUATION])
+        before = [it for it in found if it.kind not in _PUNCTUATION] if is_apart else []
+        is_apart = _is_whole(before) and before[-1].text.strip(" ,") not in known.PROSE
         if is_apart and (_opens_condition(node.inside[0]) or (_is_whole(node.inside) and not _words(node.inside[0]))):
             found += [Node(r"\forall", node.token), *node.inside]  # A reason is assumed, as a condition is.
         else:

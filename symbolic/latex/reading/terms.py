@@ -198,7 +198,7 @@ class TermReader:
             if marks and node.kind in GROUPING:
                 base = Piece(f"max({base.text}, 0)")
                 exponent = [] if latex_of(exponent) == "+" else exponent
-            if node.below and node.kind != r"\lVert" and not (marks and latex_of(node.below) == "+"):
+            if node.below and node.kind not in (r"\lVert", r"\lvert") and not (marks and latex_of(node.below) == "+"):
                 raise refusal(node, f"the subscript of `{latex_of([node])}` has no meaning for a number")
             if exponent and node.kind in (r"\frac", "{") and (node.kind != "{" or not _is_one_factor(node.inside)):
                 raise refusal(node, f"expected brackets to show what is raised in `{latex_of([node])}`")
@@ -222,7 +222,7 @@ class TermReader:
         if kind == r"\sqrt":
             inner, *order = (self.term(part, node) for part in node.parts)
             return Piece(f"{inner.at(ATOM)}^(1/{order[0].at(POWER)})", POWER) if order else Piece(f"sqrt({inner.text})")
-        if kind == r"\lVert":
+        if kind == r"\lVert" or (kind == r"\lvert" and node.below):
             return self._opaque([replace(node, above=None)], opaque.NORM)
         if kind == r"\langle":
             return self._opaque([node.bare], opaque.INNER)
@@ -309,6 +309,9 @@ class TermReader:
                 return self._opaque(cursor.since(start), kind)
             raise refusal(head, "a gradient is a vector, and only numbers are read")
         group = cursor.take()
+        if kind.name == "expectation" and group.kind == "(" and cursor.sees("("):
+            cursor.place = cursor.end_of_term(start)  # As in `\mathbb{E}(X - a)(Y - b)`.
+            return self._opaque(cursor.since(start), kind)
         if group.above and kind.name in ("expectation", "variance") and group.kind == "(":
             return self._opaque([head, group], kind)  # The power may be inside or outside.
         whole = (
@@ -389,6 +392,8 @@ class TermReader:
             raise refusal(head, "it has no ends")
         ends = [self.term(end, head).text for end in limits]
         key, outer = latex_of(index), self._indices
+        if key in outer:
+            raise refusal(head, "the sum before it may end here")
         name = self.vocabulary.named(index).name
         self._indices = {**outer, key: name}
         try:

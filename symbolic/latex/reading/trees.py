@@ -16,6 +16,8 @@ BREAKS = ("&", "\\\\", r"\quad")
 _BEFORE_A_TERM = {"+", "-", "/", r"\cdot", r"\times", ",", *known.RELATIONS, *known.OPERATORS, *BREAKS}
 _FENCES = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": (r"\langle",) * 2, ">": (r"\rangle",) * 2}
 _DIGITS, _RAISED_DIGITS = frozenset("0123456789"), {"²": "2", "³": "3"}
+_WORD_SPACES = ("~", r"\ ", r"\;")
+_WIDE = re.compile(r"\\.*|[\d.]+ ?(cm|in)|[1-9][\d.]* ?em|[3-9][\d.]* ?(mm|ex)|\d\d[\d.]* ?[a-z]+")
 _BEGIN = re.compile(r"\\(begin|end)\{(.*)\}")
 
 
@@ -96,11 +98,19 @@ def tree_of(tokens: Sequence[Token]) -> list[Node]:
         raise refusal(fault, fault.text.removeprefix(FAULT))
     if len(tokens) > MOST_TOKENS:
         raise refusal(tokens[0], f"the formula has more tokens than the limit of {MOST_TOKENS:,}")
-    builder = _Builder(tokens)
+    builder = _Builder(_without_columns(tokens))
     flat = builder.run(0)
     if builder.tokens:
         raise refusal(builder.tokens[-1], "this `}` closes nothing")
     return _nested(flat, 0)
+
+
+def _without_columns(tokens: Sequence[Token]) -> Sequence[Token]:
+    """An `array` that is the whole formula only aligns it. An `IEEEeqnarray` starts with its columns too."""
+    texts = [token.text for token in tokens]
+    is_array = texts[:1] == [r"\begin{array}"] and texts[-1] == r"\end{array}"
+    columns = re.match(r"\{[rclRCL]+\}" if is_array else r"\{[rR][cC]?[lL]+\}", "".join(texts[is_array:12]))
+    return tokens[is_array + columns.end() : len(tokens) - is_array] if columns and "&" in texts else tokens
 
 
 class _Builder:
@@ -117,7 +127,9 @@ class _Builder:
         while self.tokens and self.tokens[-1].text != "}":
             token = self.tokens.pop()
             gap = max(gap, 2 if token.text in known.THIN_SPACES else int(token.is_spaced))
-            if token.text in known.SWITCHES:
+            if token.text in _WORD_SPACES and self.tokens and self.tokens[-1].text in _WORD_SPACES:
+                found = [Node(r"\quad", token)]
+            elif token.text in known.SWITCHES:
                 found = _in_font(self.run(depth + 1), known.FONTS[token.text], token)
             else:
                 found = self._item(token, depth)
@@ -214,6 +226,12 @@ class _Builder:
             for _ in range(known.DROPPING[text]):
                 self._raw(token)
             return []
+        if text == r"\hspace":
+            self._skip("*")
+            return [Node(r"\quad", token)] if _WIDE.fullmatch(joined(self._raw(token))) else []
+        if text in (r"\eqno", r"\leqno") and not depth:
+            self.tokens.clear()
+            return []
         if text in known.SIZES or text in known.LEFT_SIZES or text in known.RIGHT_SIZES:
             return self._sized(token)
         if text in (r"\frac", r"\binom"):
@@ -270,9 +288,13 @@ class _Builder:
         return nodes
 
     def _sized(self, size: Token) -> list[Node]:
+        if size.text in known.SIZES and self.tokens and self.tokens[-1].text in ("{", r"\left", r"\right"):
+            return []
         if not self.tokens:
             raise refusal(size, f"expected a bracket after `{size.text}`")
         token = self.tokens.pop()
+        if token.text not in (*_FENCES, *known.BRACKETS, *known.BRACKETS.values(), ".", "/", r"\mid", r"\backslash"):
+            raise refusal(size, f"expected a bracket after `{size.text}`, but found `{token.text}`")
         if token.text in _FENCES and size.text not in known.SIZES:
             return [Node(_FENCES[token.text][size.text in known.RIGHT_SIZES], token)]
         return (
@@ -309,6 +331,8 @@ def _in_font(nodes: list[Node], font: str, token: Token) -> list[Node]:
         if is_spelt and (found or node.kind != "number" or font in ("bb", "bold")):
             if found and found[-1].kind == "word" and node.gap < 2:
                 found[-1].text += piece
+            elif found and found[-1].kind == "word" and found[-1].text.split()[0] in known.PROSE:
+                found[-1].text += f" {piece}"
             else:
                 found.append(Node("word", node.token, piece, font=font, gap=node.gap))
         else:
@@ -399,7 +423,14 @@ def _with_scripts(nodes: list[Node]) -> list[Node]:
         )
         if not script:
             found[-1] = base
-    return [replace(it.inside[0], gap=it.gap) if _is_lone_symbol(it) else it for it in found]
+    return [replace(it.inside[0], gap=it.gap) if _is_lone_symbol(it) else _with_subscript_outside(it) for it in found]
+
+
+def _with_subscript_outside(node: Node) -> Node:
+    """`\\hat{x_i}` is `\\hat{x}_i`."""
+    if node.kind not in known.ACCENTS or node.below or len(node.inside) != 1 or node.inside[0].above:
+        return node
+    return replace(node, parts=([node.inside[0].bare],), below=node.inside[0].below)
 
 
 def _is_lone_symbol(node: Node) -> bool:
