@@ -45,7 +45,7 @@ class Audit:
         informal = sum(isinstance(entry.statement, Informal) for entry in self.entries)
         unknown = sum(theorem.verdict == "unknown" for theorem in self.theorems) - informal
         causes = [cause for theorem in self.theorems for cause in theorem.causes]
-        open_lines = sum(cause.kind in ("have", "use") and cause.state == "unknown" for cause in causes)
+        open_lines = sum(cause.kind in ("have", "use", "spend") and cause.state == "unknown" for cause in causes)
         facts = {entry.result.id for entry in self.entries if not entry.theorem}
         facts.update(fact for theorem in self.theorems for fact in theorem.rests_on)
         unchecked = [

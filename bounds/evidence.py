@@ -106,7 +106,7 @@ def _entries(value: Term, type_: Term) -> object:
     if value.op != "matrix":
         return to_text(value)
     texts, columns = [to_text(entry) for entry in value.args], value.value[1]
-    if type_.value in ("vector", "distribution"):
+    if type_.value in ("vector", "distribution", "law"):
         return texts
     return [texts[start : start + columns] for start in range(0, len(texts), columns)]
 
@@ -114,7 +114,7 @@ def _entries(value: Term, type_: Term) -> object:
 def _line(line: Line, decided: LineDecision | None, used: Mapping[str, Verdict]) -> ProofLine:
     named = line if isinstance(line, Statement) else line.lemma
     return ProofLine(
-        kind="have" if named is line else "use",
+        kind="have" if isinstance(line, Statement) else "spend" if line.is_spent else "use",
         name=named.id if isinstance(named, Claim) else named.name,
         line=line.position.line,
         verdict=verdict_of(decided.decision if decided else None),

@@ -25,7 +25,7 @@ class Failure:
 class ProofLine:
     """The verdict on a `have` or a `use`, given the lines above it. `uses` has the claim or fact that it names."""
 
-    kind: Literal["have", "use"]
+    kind: Literal["have", "use", "spend"]
     name: str
     line: int
     verdict: Verdict
@@ -119,7 +119,7 @@ class Result:
 class Cause:
     """A place that keeps a theorem from being verified. `state` is the verdict or the status of what stands there."""
 
-    kind: Literal["show", "have", "use", "needs", "informal"]
+    kind: Literal["show", "have", "use", "spend", "needs", "informal"]
     name: str
     file: str
     line: int

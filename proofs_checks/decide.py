@@ -23,7 +23,7 @@ _SHARE_FOR_A_FACT = 0.3
 
 
 def _is_plain(claim: Claim) -> bool:
-    return claim.is_scalar and not lines_of(claim)
+    return claim.is_scalar and not lines_of(claim) and not claim.tries
 
 
 def prepare(claims: Iterable[Claim]) -> None:

@@ -20,6 +20,7 @@ from proofs_checks.decisions import (
 from proofs_checks.kernel import Refusal
 from proofs_checks.kernel.meaning import holding
 from proofs_checks.lines import Line, as_claims, lines_of, pruned
+from proofs_checks.refute.laws import LawRefuter
 from proofs_checks.refute.matrices import MatrixRefuter
 from proofs_checks.refute.sequences import SequenceRefuter
 from proofs_checks.refuting import Search, is_abstract, refutation, refuter_for, searched
@@ -193,18 +194,18 @@ def _nothing(claim: Claim) -> tuple[Statement, ...]:
 
 def _is_met(claim: Claim, refuter: Search | None, steps: float, deadline: float) -> bool:
     """Whether floats find a point that meets the hypotheses. The goals, and what only they speak of, play no part."""
-    if isinstance(refuter, MatrixRefuter | SequenceRefuter) and refuter.admissible:
+    if isinstance(refuter, MatrixRefuter | SequenceRefuter | LawRefuter) and refuter.admissible:
         return True
     spoken_of = frozenset().union(*(formula.variables for formula in claim.hypotheses))
     variables = tuple(it for it in claim.variables if it.term in spoken_of or not is_abstract(it))
-    given = replace(claim, variables=variables, goals=_nothing(claim))
+    given = replace(claim, variables=variables, goals=_nothing(claim), tries=())
     if not given.hypotheses:
         return True
     if given.is_scalar and variables:
         return Problem.of(given).sampled().count > 0
     if (own := refuter_for(given)) is None:
         return False
-    search = own if isinstance(own, SequenceRefuter) else MatrixRefuter(given)
+    search = own if isinstance(own, SequenceRefuter | LawRefuter) else MatrixRefuter(given)
     for part in range(1, 11):
         search.run(steps * part / 10, deadline)
         if search.admissible:

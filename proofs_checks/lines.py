@@ -35,10 +35,15 @@ def pruned(claim: Claim, is_kept: Callable[[Line], bool] = lambda _: True) -> Cl
     """With only some lines, less any `use` of a `have` that is gone. The claims that it uses lose their proofs."""
     haves: dict[Position, Statement] = {}
 
+    def with_kept(line: Statement) -> Statement:
+        """The lines of a tail bound are of use only all together."""
+        steps = tuple(kept(line.steps))
+        return replace(line, steps=steps, bounds_a_tail=line.bounds_a_tail and len(steps) == len(line.steps))
+
     def kept(lines: Sequence[Line]) -> Iterator[Line]:
         for line in filter(is_kept, lines):
             if isinstance(line, Statement):
-                haves[line.position] = replace(line, steps=tuple(kept(line.steps)))
+                haves[line.position] = with_kept(line)
                 yield haves[line.position]
             elif isinstance(line.lemma, Claim):
                 yield replace(line, lemma=pruned(line.lemma, lambda _: False))
@@ -46,7 +51,7 @@ def pruned(claim: Claim, is_kept: Callable[[Line], bool] = lambda _: True) -> Cl
                 yield replace(line, lemma=haves[line.lemma.position])
 
     steps = tuple(kept(claim.steps))
-    return replace(claim, steps=steps, goals=tuple(replace(it, steps=tuple(kept(it.steps))) for it in claim.goals))
+    return replace(claim, steps=steps, goals=tuple(map(with_kept, claim.goals)))
 
 
 class Demand(NamedTuple):
@@ -139,7 +144,7 @@ def as_claims(claim: Claim, shown: Collection[Position]) -> dict[Position, Claim
                 given = _with(given, obtained, gives, line.position)
         return given
 
-    below = block(replace(claim, steps=()), claim.steps)
+    below = block(replace(claim, steps=(), tries=()), claim.steps)
     for goal in claim.goals:
         statement(below, goal)
     return claims

@@ -55,9 +55,7 @@ def _adds(line: Line) -> Term:
     if isinstance(line.lemma, Claim):
         formula = instantiate(lemma_of(line.lemma, Shelf.is_axiom(line.lemma)).conclusion, values)
     else:
-        formula, left = conjuncts(_adds(line.lemma))[-1], list(values.values())
-        while formula.op == "implies" or (left and formula.op in ("for", "all")):
-            formula = formula.args[1] if formula.op == "implies" else at_index(formula.args[0], left.pop(0))
+        formula = proofs.at_bound(conjuncts(_adds(line.lemma))[-1], list(values.values()))
     return _framed(frame_of(line), [meaning(declared.term) for declared in line.bound], formula)
 
 

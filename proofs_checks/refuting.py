@@ -39,9 +39,13 @@ def is_abstract(declared: Variable) -> bool:
 
 
 def refuter_for(claim: Claim) -> Search | None:
-    if claim.is_scalar:
+    if claim.is_scalar and not claim.tries:
         return Refuter(claim, certify)
     ops = {term.op for term in subterms(*claim.hypotheses, *claim.conclusions)}
+    if "if" in ops or claim.tries or any(declared.sort == "law" for declared in claim.variables):
+        from proofs_checks.refute.laws import LawRefuter
+
+        return LawRefuter(claim)
     if any(map(is_abstract, claim.variables)) or ops & {"for", "E"}:
         from proofs_checks.refute.sequences import SequenceRefuter, is_within_reach
 
@@ -63,7 +67,7 @@ def refutation(refuter: Search, found: Counterexample, seconds: float, deadline:
 def searched(refuter: Search | None) -> str:
     """What was tried, in words, by a refuter that found nothing."""
     if refuter is None:
-        return "no search for a counterexample (it has a law, a function of a non-integer, or a `for` over a type)"
+        return "no search for a counterexample (it has a function of a non-integer, or a `for` over a type)"
     tried = f"{refuter.effort.points:,} points for a counterexample"
     if refuter.uncertified is not None:
         point = ", ".join(f"{name} = {to_text(value)}" for name, value in refuter.uncertified.items())
@@ -75,6 +79,11 @@ def _with_sides(claim: Claim, found: Counterexample, deadline: float) -> Failure
     """With the sides of a false link, to enough digits to tell them apart. The verdict is not put at risk for them."""
     failure = found.failure
     if found.verdict != "refuted" or failure.link.op != "chain" or len(failure.link.args) != 2:
+        return failure
+    if (
+        any(it.op == "if" or (it.op == "var" and it.value.sort == "law") for it in subterms(failure.link))
+        or claim.tries
+    ):
         return failure
     point = {declared.term: found.witness[declared.name] for declared in claim.variables}
     for digits in _DIGITS:

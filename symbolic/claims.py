@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from symbolic.terms import SCALAR_SORTS, Term, apply, bind, relation, subterms, type_of
 
 # What takes a claim beyond real and integer scalars, even if all its variables are such.
-_NOT_SCALAR = frozenset(("identity", "matrix", "vector", "uniform", "for", "all", "not"))
+_NOT_SCALAR = frozenset(("identity", "matrix", "vector", "uniform", "for", "all", "not", "if"))
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,7 @@ class Statement:
     """An `assume`, a `show` or a `have`. `link_positions` has one entry for each of `links(formula)`.
 
     `steps` are the lines indented under it. In them, `bound` stand for the variables of its leading `for`s.
+    If it `bounds_a_tail`, they are the `spend`s, then their `budget`, and then the `event`, with the other lines under it.
     """
 
     formula: Term
@@ -82,6 +83,7 @@ class Statement:
     name: str = ""
     bound: tuple[Term, ...] = ()
     steps: tuple[Statement | Use, ...] = ()
+    bounds_a_tail: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,7 @@ class Use:
     bound: tuple[Variable, ...] = ()
     condition: Term | None = None
     obtained: tuple[Term, ...] = ()
+    is_spent: bool = False
 
 
 @dataclass(frozen=True)
@@ -143,6 +146,7 @@ class Claim:
     is_fact: bool = False
     labels: tuple[tuple[str, str], ...] = ()  # Names, each with the LaTeX that it is printed as.
     sought: Sought | None = None
+    tries: tuple[tuple[tuple[Term, Term], ...], ...] = ()  # For each `try`, some variables with their values.
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:

@@ -18,6 +18,7 @@
 | uniform; draws      |                     | a, b; law, size   | laws: `uniform(a, b)`; `D^n`                    |
 | draw                |                     | sample, i         | `S[i]`, for an outcome of `D^n`                 |
 | drawn               |                     | outcome           | the number or vector that a uniform law gave    |
+| if                  |                     | formula, a, b     | `P(F, w ~ D)` is `E(if(F, 1, 0), w ~ D)`        |
 | chain               | its relations       | its sides         | `a <= b < c` has the value `("<=", "<")`        |
 | and, or; not; implies |                   | formulas          | `for x with F: G` has the body `implies(F, G)`  |
 

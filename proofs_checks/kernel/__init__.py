@@ -27,6 +27,7 @@ Theorems come from these rules (`rules.py`) and from nowhere else:
     independence  the expectation of a product over distinct draws is the product of the expectations
 
 `meaning.py` reads the language into these terms, and `statements.py` says which theorem each verdict needs.
+`unfolding.py` writes out the expectations of a law that a witness lists. There is no rule for probability.
 `certificates.py` replays a certificate and compares.
 `work.py` bounds what a check may cost, and has no say in what follows from what.
 """

@@ -144,6 +144,8 @@ class Evaluation(Enclosure):
 
     def value(self, term: Term, indices: tuple[int, ...] = (), local: dict[Term, Any] | None = None) -> Any:
         known: dict[Term, Any] = local if term.loose and local is not None else self.known
+        if term not in known and term.op == "if":
+            known[term] = self.value(term.args[1 if self.truth(term.args[0], indices) else 2], indices, local)
         if term not in known and is_matrix(term):
             shape = [whole(self.value(count)) for count in sort_of(term).args]
             require(max(shape) <= MAX_SIZE, f"a matrix has more than {MAX_SIZE} rows or columns")

@@ -223,6 +223,10 @@ def definedness(*written: Term) -> tuple[Term, ...]:
             conditions += _inside(term, args)
         elif term.op in BINDERS:
             conditions += [*definedness(*term.args[1:]), *_domain(term.op, args), *_inside(term, args)]
+        elif term.op == "if":  # Only the branch that is taken needs a value.
+            cases = zip((args[0], apply("not", args[0])), map(definedness, term.args[1:]), strict=True)
+            conditions += definedness(term.args[0])
+            conditions += [apply("implies", case, apply("and", *inner)) for case, inner in cases if inner]
         elif term.op == "provided":
             conditions += [*definedness(term.args[0]), *holding(term.args[1:])]
         elif term.op == "type" and meaning(term).value == "matrix":

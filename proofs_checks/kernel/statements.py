@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from proofs_checks.kernel.core import FALSE
 from proofs_checks.kernel.meaning import definedness, holding, meaning, membership, wholeness
 from proofs_checks.kernel.refusal import Refusal, require
-from proofs_checks.kernel.sorts import INT, REAL, fits
+from proofs_checks.kernel.sorts import INT, LAW, REAL, fits
+from proofs_checks.kernel.unfolding import is_a_law, unfolded, witness_type
 from proofs_checks.kernel.work import instantiate
 from symbolic.claims import Claim
 from symbolic.terms import Term, apply, type_of
@@ -37,6 +38,8 @@ def required_theorem(claim: Claim, verdict: str, witness: Mapping[str, Term]) ->
     is_a_point = [*definedness(*(witness[v.name] for v in claim.variables))]
     for x, value in point.items():
         type_ = instantiate(type_of(x), point)
-        require(fits(value, REAL if type_ is INT else type_), f"the witness for {x.value.name} has the wrong type")
-        is_a_point += wholeness(value) if type_ is INT else []
-    return (), instantiate(apply("and", *is_a_point, *hypotheses, *failure), point)
+        is_typed = type_ is LAW or fits(value, REAL if type_ is INT else witness_type(type_))
+        require(is_typed, f"the witness for {x.value.name} has the wrong type")
+        is_a_point += wholeness(value) if type_ is INT else is_a_law(value) if type_ is LAW else []
+    there = instantiate(apply("and", *is_a_point, *hypotheses, *failure), point)
+    return (), unfolded(there) if any(type_of(x) is LAW for x in point) else there

@@ -151,9 +151,7 @@ class Arguments:
             body = scope.value(node, place)
         body = self._inferring(result, body, node)
         body = scope.fitted(body, self._type(result), f"as the value of `{name}`", node, place)
-        for parameter in reversed(bound):
-            body = scope.abstract("lambda", parameter, [body, type_of(parameter)], [node], place)
-        return body
+        return scope.function_of(bound, body, node, place)
 
 
 def _sizes(term: Term) -> tuple[Term, ...]:

@@ -15,9 +15,10 @@ from symbolic.text.grammar import Node, Tree, descendants
 from symbolic.text.labels import safe_label
 from symbolic.text.limits import MAX_NESTING
 from symbolic.text.names import spelt_out
-from symbolic.text.proofs import FALSE, Block, Proof, obtained_by
+from symbolic.text.proofs import FALSE, USES, Block, Proof, obtained_by
 from symbolic.text.scope import Declaration, Scope, plain_variable
 from symbolic.text.source import Source
+from symbolic.text.trials import tried_point
 
 
 def nested(source: Source, lines: Sequence[tuple[int, Tree]], depth: int = 0) -> list[Block]:
@@ -28,13 +29,13 @@ def nested(source: Source, lines: Sequence[tuple[int, Tree]], depth: int = 0) ->
         if depth > MAX_NESTING:
             message = f"proofs are nested deeper than the limit of {MAX_NESTING}"
             raise source.error(statement.children[0], message, LimitError)
-        if statement.data == "import" or (depth and statement.data not in ("let", "have", "use")):
+        if statement.data == "import" or (depth and statement.data not in ("let", "have", *USES)):
             where = "in a proof" if depth else "under a claim"
             raise source.error(statement.children[0], f"expected no `{statement.data}` {where}; indent it less")
         while statement.data in ("have", "show") and end < len(lines) and lines[end][0] > indent:
             end += 1
         below = lines[start + 1 : end]
-        if statement.data == "show" and not any(line.data in ("have", "use") for _, line in below):
+        if statement.data == "show" and not any(line.data in ("have", *USES) for _, line in below):
             below = []
         blocks.append(Block(statement, nested(source, below, depth + 1)))
         start += 1 + len(below)
@@ -90,6 +91,8 @@ def build_claim(
         if not (declaration.is_let and declaration.parameters):
             scope.declared(declaration)
     for line in statements:
+        if line.data == "spend":
+            raise source.error(line.children[0], "expected `spend` to be indented under `show P(...) >= ...`")
         if line.data == "needs":
             raise source.error(line.children[0], "expected `needs` only with `informal`; a proof says `use`")
         if heading.is_fact and (line.data in ("have", "use") or any(b.below for b in blocks if b.statement is line)):
@@ -105,6 +108,7 @@ def build_claim(
     variables = scope.variables(formulas)
     said = replace(heading, variables=variables, assumptions=tuple(assumptions), goals=tuple(goals))
     said = replace(said, labels=scope.labels((*said.hypotheses, *formulas)), sought=_sought(scope, said, statements))
+    said = replace(said, tries=tuple(tried_point(said, line, source) for line in statements if line.data == "try"))
     return Proof(scope, said, lemmas).attached(blocks, of_proof)
 
 

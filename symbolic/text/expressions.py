@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lark import Token
 
@@ -148,7 +148,12 @@ class Expressions(ABC):
                 return self._entry(parts, place)
             case "call":
                 return self._call(parts[0], parts[1:], place)
-        raise place.error(node.children[1], "expected `~` only in `E(TERM, NAME ~ LAW)`")
+        forms = (
+            "`mean(TERM, NAME in SAMPLE)`"
+            if node.data == "sample"
+            else "`E(TERM, NAME ~ LAW)` or `P(FORMULA, NAME ~ LAW)`"
+        )
+        raise place.error(node.children[1], f"expected `{node.children[1]}` only in {forms}")
 
     def size(self, node: Node, place: Place) -> Term:
         return self.as_size(self.term(node, place), node, place)
@@ -177,16 +182,32 @@ class Expressions(ABC):
             before, type_ = place, self.type(declaration, place)
             for head in declaration.children[0].children[::2]:
                 name = head.children[0]
-                if type_.value == "law" or any(head.children[1:]):
-                    raise place.error(
-                        name, "expected a plain variable: only `var` declares a law, a function or a label"
-                    )
+                if type_.value == "law" or head.children[-1]:
+                    raise place.error(name, "expected a plain variable: only `var` declares a law or a label")
                 if spelt_out(str(name)) in variables:
                     raise place.error(name, f"expected a new name, but `{name}` is declared twice here")
-                term = new(str(name), type_)
+                term = new(str(name), self._taking(head, type_, declaration, before))
                 variables[spelt_out(str(name))] = self.ranged(term, name, declaration, before)
                 place = place.naming(name, term)
         return list(variables.values()), place
+
+    def _taking(self, head: Tree, type_: Term, declaration: Tree, place: Place) -> Term:
+        """The type of a bound function. A binder keeps only a type, so it has no place for ranges."""
+        parameters = self.declare(head.children[2], place, self.placeholder)[0] if head.children[2] else []
+        if parameters and (
+            declaration.children[-1] or any(it.limits or it.sort in ("bool", "function") for it in parameters)
+        ):
+            raise place.error(
+                head, "expected a function with no ranges, of numbers, matrices or outcomes; `var` can say more"
+            )
+        for parameter in reversed(parameters):
+            type_ = Term("type", (type_of(parameter.term), type_), "function")
+        return type_
+
+    def function_of(self, parameters: Sequence[Term], body: Term, node: Node, place: Place) -> Term:
+        for parameter in reversed(parameters):
+            body = self.abstract("lambda", parameter, [body, type_of(parameter)], [node], place)
+        return body
 
     def type(self, declaration: Tree, place: Place) -> Term:
         if declaration.data == "member":
@@ -307,9 +328,17 @@ class Expressions(ABC):
         return self.build("entry", [self.numeric(whole, parts[0], place), *indices], parts, place)
 
     def _call(self, name: Token, parts: list[Node], place: Place) -> Term:
-        inside, last = place.deeper, parts[-1]
-        if name == "E" and len(parts) == 2 and isinstance(last, Tree) and last.data == "drawing":
-            return self._expectation(parts[0], last.children[0], last.children[2], place)
+        inside = place.deeper
+        kinds = {part.data if isinstance(part, Tree) else "" for part in parts[1:]}
+        if name in ("E", "P") and kinds == {"drawing"}:
+            return self._expectation(parts[0], parts[1:], inside, is_event=name == "P")
+        if name == "mean" and len(parts) == 2 and kinds == {"sample"}:
+            return self._mean(parts[0], parts[1], inside)
+        if name == "if" and not self.function(name, place):
+            if len(parts) != 3:
+                raise place.error(name, "expected `if(FORMULA, TERM, TERM)`")
+            values = [self.term(part, inside) for part in parts[1:]]
+            return self.build("if", [self.formula(parts[0], inside), *values], parts, place)
         if name not in ("sum", "vector") or self.function(name, place):
             return self.applied(name, [self.value(part, inside) for part in parts], parts, place)
         count, form = (4, "sum(TERM, INDEX, LOW, HIGH)") if name == "sum" else (3, "vector(TERM, INDEX, SIZE)")
@@ -320,11 +349,27 @@ class Expressions(ABC):
         ends = [(self.term if name == "sum" else self.size)(end, inside) for end in parts[2:]]
         return self.abstract(str(name), index, [body, *ends], [parts[0], *parts[2:]], place)
 
-    def _expectation(self, node: Node, name: Token, written_law: Node, place: Place) -> Term:
-        inside = place.deeper
+    def _mean(self, node: Node, sample: Any, place: Place) -> Term:
+        name, _, written = sample.children
+        drawn, index = self.value(written, place), self.placeholder("i", INT)
+        shape = self.shape(drawn)
+        if len(shape) != 1 or shape[0].value != "outcome" or shape[0].args[0].op != "draws":
+            raise place.error(written, f"expected an outcome of a law such as `D^n`, but found {describe(shape)}")
+        count = shape[0].args[0].args[1]
+        body = self.term(node, place.naming(name, self.build("draw", [drawn, index], [written] * 2, place)))
+        total = self.abstract("sum", index, [body, number(1), count], [node] * 3, place)
+        return self.build("div", [total, count], [node] * 2, place)
+
+    def _expectation(self, node: Node, drawings: Sequence[Any], place: Place, *, is_event: bool) -> Term:
+        """Several binders nest, so their outcomes are independent."""
+        if not drawings and is_event:
+            return self.build("if", [self.formula(node, place), number(1), number(0)], [node] * 3, place)
+        if not drawings:
+            return self.term(node, place)
+        (name, _, written_law), inside = drawings[0].children, place
         type_, low, high = self._outcomes(written_law, inside)
         outcome = self.placeholder(name, type_)
-        body = self.term(node, inside.naming(name, outcome))
+        body = self._expectation(node, drawings[1:], inside.deeper.naming(name, outcome), is_event=is_event)
         if low is None or high is None:
             return self.abstract("E", outcome, [body, *type_of(outcome).args], [node], place)
         weight = Term("entry", (self.value(written_law, inside), outcome))

@@ -40,6 +40,8 @@ _GRAMMAR = """
           | SHOW formula                                 -> show
           | HAVE ID COLON formula                        -> have
           | USE ID [values] [FOR declarations] [WITH formula] -> use
+          | SPEND ID [values] [FOR declarations]         -> spend
+          | TRY value (COMMA value)*                     -> try
           | FIND NAME NAME                               -> find
           | INFORMAL STRING                              -> informal
           | NEEDS ID (COMMA ID)*                         -> needs
@@ -74,13 +76,15 @@ range: ORDER sum
      | atom OPEN_SQUARE sum (COMMA sum)* CLOSE_SQUARE    -> entry
 ?argument: formula
          | NAME TILDE sum                                -> drawing
+         | NAME IN sum                                   -> sample
+function: NAME OPEN declarations CLOSE EQUAL formula
 
 %declare VAR LET CLAIM FACT IMPORT ASSUME SHOW HAVE USE OBTAIN IN AND OR NOT FOR WITH NAME NUMBER ID STRING
-%declare FIND INFORMAL NEEDS
+%declare SPEND TRY FIND INFORMAL NEEDS
 %declare SIGN TIMES POWER ORDER EQUAL UNEQUAL OPEN CLOSE OPEN_SQUARE CLOSE_SQUARE COMMA COLON DOTS TILDE
 """
 
-UNDER_A_CLAIM = ("assume", "show", "have", "use", "obtain", "find", "informal", "needs")
+UNDER_A_CLAIM = ("assume", "show", "have", "use", "spend", "obtain", "try", "find", "informal", "needs")
 _STATEMENTS = ("var", "let", "claim", "fact", "import", *UNDER_A_CLAIM)
 _KEYWORDS = (*_STATEMENTS, "in", "and", "or", "for", "with")
 _AFTER = {"for": ("NAME",), "not": ("NAME", "NUMBER", "SIGN", *OPENERS)}
@@ -116,7 +120,7 @@ class _FedByHand(Lexer):
 
 @cache
 def _lark() -> Any:
-    return Lark(_GRAMMAR, parser="lalr", lexer=_FedByHand, tree_class=Tree, start=["statement", "formula"])
+    return Lark(_GRAMMAR, parser="lalr", lexer=_FedByHand, tree_class=Tree, start=["statement", "formula", "function"])
 
 
 def _with_prefixes(source: Source, tokens: list[Token]) -> list[Token]:

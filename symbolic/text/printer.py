@@ -11,9 +11,10 @@ from symbolic.claims import Claim, Variable
 from symbolic.errors import InputError
 from symbolic.terms import BINDERS, Term, subterms, type_of
 from symbolic.text import tables
+from symbolic.text.events import as_probability
 from symbolic.text.forms import called, range_of
 from symbolic.text.limits import MAX_DIGITS
-from symbolic.text.names import CLAIM_ID, NAME, mentions, spelt_out, written_name
+from symbolic.text.names import CLAIM_ID, NAME, mentions, spelt_out, unused_name, written_name
 from symbolic.text.proofs import FALSE
 from symbolic.text.scope import BUILT_IN
 
@@ -100,13 +101,21 @@ class _Printer:
             return f": ({' -> '.join(self._type(part).removeprefix(': ') for part in type_.args)})"
         return f": {type_.value}" + (f"[{', '.join(map(self.text, type_.args))}]" if type_.args else "")
 
+    def _function_type(self, type_: Term) -> str:
+        parameters: list[str] = []
+        while type_.value == "function":
+            name = unused_name("x", {*self._declared_names, *(it.split()[0] for it in parameters)})
+            parameters.append(f"{name} {self._type(type_.args[0])}")
+            type_ = type_.args[1]
+        return f"({', '.join(parameters)}) {self._type(type_)}"
+
     def _quantifiers(
         self, term: Term, indices: tuple[str, ...], keep_condition: bool = False
     ) -> tuple[list[str], tuple[str, ...], Term]:
         """The declarations of a run of `for`s, the indices under them, and what stands there."""
         groups: list[tuple[list[str], str]] = []
         while term.op in ("for", "all"):
-            inside = (_index_name(term, indices), *indices)
+            inside, term_type = (_index_name(term, indices), *indices), term.args[1]
             if term.op == "all":
                 domain = f"in {self.text(term.args[1], _SUM, indices)}..{self.text(term.args[2], _SUM, indices)}"
                 term = term.args[0]
@@ -114,13 +123,20 @@ class _Printer:
                 span = range_of(term, FALSE if keep_condition else None)
                 low, high = (self.text(end, _SUM, inside) if end else None for end in (span.low, span.high))
                 domain, term = self._type(term.args[1]) + _span(low, high, span.low_open, span.high_open), span.body
+            if term_type.value == "function":
+                domain = self._function_type(term_type)
             words = set(map(spelt_out, (inside[0], *NAME.findall(domain))))
-            if groups and groups[-1][1] == domain and words.isdisjoint(map(spelt_out, groups[-1][0])):
+            if (
+                groups
+                and groups[-1][1] == domain
+                and domain[0] != "("
+                and words.isdisjoint(map(spelt_out, groups[-1][0]))
+            ):
                 groups[-1][0].append(inside[0])
             else:
                 groups.append(([inside[0]], domain))
             indices = inside
-        return [f"{', '.join(names)} {domain}" for names, domain in groups], indices, term
+        return [f"{', '.join(names)}{' ' * (domain[0] != '(')}{domain}" for names, domain in groups], indices, term
 
     def _for(self, term: Term, indices: tuple[str, ...]) -> str:
         declarations, inside, body = self._quantifiers(term, indices)
@@ -163,12 +179,20 @@ class _Printer:
                 return f"{self.text(function, _ATOM, indices)}({listed(values)})", _ATOM
             case "lambda" if given := tables.rows_of(term):
                 return tables.nested(given, lambda cell: tables.WORDS.get(cell) or self.text(cell), tables.spelt), _ATOM
-            case "lambda" | "E" | "integrable":
-                name = _index_name(term, indices)
-                body = self.text(args[0], _FOR, (name, *indices))
-                if term.op == "lambda":
-                    return f"({name} {self._type(args[1])}) -> {body}", _FOR
-                return f"{term.op}({body}, {name} ~ {listed(args[1:])})", _ATOM
+            case "lambda":
+                parameters = []
+                while term.op == "lambda":
+                    indices = (_index_name(term, indices), *indices)
+                    parameters.append(f"{indices[0]} {self._type(term.args[1])}")
+                    term = term.args[0]
+                return f"function({', '.join(parameters)}) = {self.text(term, _FOR, indices)}", _FOR
+            case "E" | "integrable":
+                event, drawings = as_probability(term), []
+                for binder in event[0] if event else [term]:
+                    law, indices = self.text(binder.args[1], _OR, indices), (_index_name(binder, indices), *indices)
+                    drawings.append(f"{indices[0]} ~ {law}")
+                body = self.text(event[1] if event else args[0], _FOR, indices)
+                return f"{'P' if event else term.op}({body}, {', '.join(drawings)})", _ATOM
         return None
 
     def text(self, term: Term, least: int = _FOR, indices: tuple[str, ...] = ()) -> str:

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from lark import Token
 
-from symbolic.claims import Claim, Informal, Statement, Use, Variable
-from symbolic.errors import did_you_mean
-from symbolic.terms import Term, instantiate, number, relation, variable
+from symbolic.claims import Claim, Informal, Statement, Use, Variable, quantified
+from symbolic.errors import InputError, did_you_mean
+from symbolic.terms import Term, apply, at_index, bind, instantiate, number, relation, variable
 from symbolic.text.arguments import Arguments
+from symbolic.text.events import Tail, as_tail
 from symbolic.text.expressions import INT, Place, without_brackets
 from symbolic.text.grammar import Node, Tree
 from symbolic.text.names import spelt_out, unused_name, written_name
-from symbolic.text.scope import CONSTANTS, Scope
+from symbolic.text.scope import CONSTANTS, Scope, UndeclaredName
+from symbolic.text.sorts import unfolded
 
 FALSE = relation(number(0), ">", number(0))
+USES = ("use", "spend")
 
 
 class Block(NamedTuple):
@@ -42,6 +45,14 @@ def leading_binders(formula: Term) -> tuple[list[Term], Term]:
             binders.append(formula)
         formula = formula.args[formula.op == "implies"]
     return binders, formula
+
+
+def at_bound(formula: Term, values: Sequence[Term]) -> Term:
+    """What is left under its leading `for`s, at these values."""
+    left = list(values)
+    while formula.op == "implies" or (left and formula.op in ("for", "all")):
+        formula = formula.args[1] if formula.op == "implies" else at_index(formula.args[0], left.pop(0))
+    return formula
 
 
 def obtained_by(claim: Claim) -> list[Term]:
@@ -80,6 +91,10 @@ class Proof:
         if line.data == "let":
             meaning = scope.template(line, place) if line.children[2] else scope.defined(self._name(name), line, place)
             return place.naming(name, meaning)
+        if line.data == "spend":
+            raise place.error(
+                keyword, "expected `spend` directly under a line of the form `P(...) >= ...` or `P(...) <= ...`"
+            )
         if line.data == "use":
             use, place = self._use(line, place, haves)
             steps.append(use)
@@ -95,13 +110,89 @@ class Proof:
 
     def _opened(self, statement: Statement, block: Block, place: Place, haves: Mapping[str, _Have]) -> _Have:
         names, bound = self._bound(statement.formula, list(_leading_names(block.statement.children[-1])))
-        for name, term in zip(names, bound, strict=True):
+        return _Have(self._proved(replace(statement, bound=bound), names, block.below, place, haves), names)
+
+    def _proved(
+        self,
+        statement: Statement,
+        names: Sequence[str],
+        lines: Sequence[Block],
+        place: Place,
+        haves: Mapping[str, _Have],
+    ) -> Statement:
+        for name, term in zip(names, statement.bound, strict=True):
             place = place.naming(name, term)
+        if any(it.statement.data == "spend" for it in lines) and (
+            tail := as_tail(at_bound(statement.formula, statement.bound))
+        ):
+            return replace(statement, steps=self._spending(statement, tail, lines, place, haves), bounds_a_tail=True)
         steps: list[Statement | Use] = []
         in_sight = dict(haves)
-        for below in block.below:
+        for below in lines:
             place = self._read(below, place, in_sight, steps)
-        return _Have(replace(statement, bound=bound, steps=tuple(steps)), names)
+        return replace(statement, steps=tuple(steps))
+
+    def _spending(
+        self, statement: Statement, tail: Tail, lines: Sequence[Block], place: Place, haves: Mapping[str, _Have]
+    ) -> tuple[Statement | Use, ...]:
+        """The `spend`s are read outside the binders, and the other lines inside, where the spent events hold."""
+        laws = [unfolded(binder.args[1]) for binder in tail.binders]
+        samples = [self._scope.placeholder(it.value, Term("type", it.args[1:], "outcome")) for it in tail.binders]
+        inside = {it.value for it in (*tail.binders, *leading_binders(tail.event)[0])}
+        spends, costs, events = [], [], [list[Term]() for _ in laws]
+        for line in (it.statement for it in lines if it.statement.data == "spend"):
+            use, spent = self._spent(line, place, haves, inside)
+            if unfolded(spent.binders[0].args[1]) not in laws or spent.binders[1:]:
+                raise place.error(
+                    line, f"expected `{line.children[1]}` to be about one sample, of a law that this `P` has"
+                )
+            level, cost = laws.index(unfolded(spent.binders[0].args[1])), spent.cost
+            for index in reversed(use.bound):
+                cost = Term("sum", (bind(cost, index.term), *filter(None, (index.low, index.high))), index.name)
+            spends.append(use)
+            costs.append(cost)
+            events[level].append(quantified(use.bound, at_index(spent.good_event, samples[level])))
+        event = tail.good_event
+        for sample in reversed(samples):
+            event = at_index(event, sample)
+        for sample, given in zip(samples[::-1], events[::-1], strict=True):
+            condition = apply("and", *given) if given[1:] else next(iter(given), None)
+            event = quantified((Variable(sample, statement.position),), event, condition)
+        # Each line is known by its position, and these two have none of their own.
+        at, beside = (replace(statement.position, column=statement.position.column + shift) for shift in (1, 2))
+        budget = Statement(
+            relation(apply("add", *costs) if costs[1:] else costs[0], "<=", tail.cost), at, (at,), "budget"
+        )
+        names, bound = self._bound(event, [])
+        others = [it for it in lines if it.statement.data != "spend"]
+        return (
+            *spends,
+            budget,
+            self._proved(Statement(event, beside, (beside,), "event", bound), names, others, place, haves),
+        )
+
+    def _spent(self, line: Tree, place: Place, haves: Mapping[str, _Have], inside: Collection[str]) -> tuple[Use, Tail]:
+        try:
+            use, _ = self._use(Tree("use", [*line.children, None, None]), place, haves)
+        except UndeclaredName as error:
+            if error.name not in map(spelt_out, inside):
+                raise
+            message = (
+                f"expected a value that is fixed before the sample is drawn, but `{error.name}` is bound inside `P`"
+            )
+            raise InputError(message, error.position, error.source_line) from None
+        values = dict(use.values)
+        if isinstance(use.lemma, Claim):
+            shown = instantiate(unfolded(use.lemma.conclusions[-1]), values)
+        else:
+            shown = at_bound(use.lemma.formula, list(values.values()))
+        if (tail := as_tail(shown)) is None:
+            raise place.error(
+                line, f"expected `{line.children[1]}` to show `P(...) >= ...` or `P(...) <= ...`; `use` it instead"
+            )
+        if not all(it.sort == "int" and it.low and it.high and not (it.low_open or it.high_open) for it in use.bound):
+            raise place.error(line, "expected a finite family, as in `for j in 1..N`: each member must be paid for")
+        return replace(use, is_spent=True), tail
 
     def _bound(self, formula: Term, written: list[str]) -> tuple[list[str], tuple[Term, ...]]:
         binders, _ = leading_binders(formula)

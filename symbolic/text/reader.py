@@ -12,6 +12,7 @@ from symbolic.text.blocks import build_claim, build_informal, declarations_in, n
 from symbolic.text.definitions import definitions_in
 from symbolic.text.grammar import UNDER_A_CLAIM, parse
 from symbolic.text.imports import Module
+from symbolic.text.proofs import USES
 from symbolic.text.scope import Declaration, Scope, UndeclaredName
 from symbolic.text.source import Source, file_text
 from symbolic.text.tables import is_table, read_rows, table
@@ -50,11 +51,16 @@ def read_file(path: str | os.PathLike[str]) -> Document:
 
 
 def read_constant(text: str, file: str = "<value>") -> Term:
-    """A number or a matrix without variables, such as `sqrt(log(2)/100)` or `[1, 1/2]`, or a table of them."""
+    """A number or a matrix without variables, such as `sqrt(log(2)/100)` or `[1, 1/2]`, or a function."""
     source = Source(text, file)
     scope = Scope(source, {})
     try:
-        tree = parse(source, all_tokens(source), "formula")
+        tokens = all_tokens(source)
+        if tokens[:2] == ["function", "("]:
+            _, _, declarations, _, _, body = parse(source, tokens, "function").children
+            parameters, inside = scope.declare(declarations, scope.top, scope.placeholder)
+            return scope.function_of([it.term for it in parameters], scope.value(body, inside), body, inside)
+        tree = parse(source, tokens, "formula")
         return table(read_rows(tree, scope, scope.top)) if is_table(tree) else scope.term(tree, scope.top)
     except UndeclaredName as error:
         if error.message.startswith("expected a function"):
@@ -108,7 +114,7 @@ def _read(module: Module) -> tuple[Document, tuple[Skipped, ...]]:
             blocks = nested(source, lines)
             declared_anywhere.update(declarations_in(source, (block.statement for block in blocks)))
             for _, line in lines:
-                for cited in line.children[1::2] if line.data == "needs" else line.children[1:2] * (line.data == "use"):
+                for cited in line.children[1::2] if line.data == "needs" else line.children[1:2] * (line.data in USES):
                     if cited in skipped:
                         raise skipped[cited].error
             heading = Claim(str(name), title, (), (), (), position, is_fact=keyword == "fact")

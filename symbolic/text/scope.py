@@ -21,7 +21,7 @@ from symbolic.text.source import Source
 
 CONSTANTS = ("e", "pi")
 INFINITIES = ("inf", "oo", "infinity", "infty")
-BUILT_IN = (*FUNCTIONS, "sum", "vector", "ln")
+BUILT_IN = (*FUNCTIONS, "sum", "vector", "ln", "if")
 
 
 @dataclass(frozen=True)
@@ -144,6 +144,11 @@ class Scope(Expressions):
                 return self.template(meaning.statement, Place(meaning.source, {}))
             # A declaration without parameters never hides a built-in function.
             meaning = self.named(name, place) if meaning.parameters or name not in BUILT_IN else None
+        if isinstance(meaning, Term) and meaning.op == "var" and meaning not in self._parameters:
+            type_, parameters = type_of(meaning), list[Variable]()
+            while type_.value == "function":  # It is bound, or obtained, and its parameters have no ranges.
+                parameters.append(Variable(self.placeholder("x", type_.args[0]), place.source.position(name)))
+                self._parameters[meaning], type_ = (parameters, place), type_.args[1]
         return meaning if isinstance(meaning, Template) or meaning in self._parameters else None
 
     def applied(self, name: Token, args: Sequence[Term], parts: Sequence[Node], place: Place) -> Term:

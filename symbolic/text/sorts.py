@@ -119,6 +119,10 @@ def shape_of(term: Term, shapes: Sequence[Shape]) -> Shape:
             return FORMULA
         case "matrix" | "vector" | "entry":
             return _array_shape(term, shapes)
+        case "if":
+            _require("scalar", shapes, 1, "as a value of `if`")
+            _require("scalar", shapes, 2, "as a value of `if`")
+            return SCALAR
         case "draws":
             size_of(term.args[1])
             return LAW

@@ -45,7 +45,7 @@ _SIGNS = {
 OPENERS = ("OPEN", "OPEN_SQUARE")
 CLOSERS = ("CLOSE", "CLOSE_SQUARE")
 _CONTINUERS = ("SIGN", "TIMES", "POWER", "ORDER", "EQUAL", "UNEQUAL", "AND", "OR")
-_BEFORE_ID = ("claim", "fact", "have", "use", "needs")
+_BEFORE_ID = ("claim", "fact", "have", "use", "spend", "needs")
 _AFTER_NEW_NAME = ("COMMA", "COLON", "EQUAL", "STRING", "TILDE", "CLOSE", "IN")
 
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\x0c\x1a"
@@ -102,6 +102,7 @@ def statement_lines(source: Source) -> list[Line]:
         open_brackets += sum((token.type in OPENERS) - (token.type in CLOSERS) for token in tokens)
         ends_in_with = tokens[-1] == "with" and "with" not in source.claimed_words and tokens[-1].type == "NAME"
         runs_on = open_brackets > 0 or tokens[-1].type == "COLON" or ends_in_with
+        runs_on |= tokens[-1].type == "COMMA" and statements[-1].tokens[0] == "try"
     return statements
 
 

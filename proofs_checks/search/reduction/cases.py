@@ -100,6 +100,21 @@ def by_conditions(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | 
                 yield once(partial(_by_cases, unmet[0], if_true, if_false))
 
 
+def by_branches(scope: Scope, formula: Term, splits: int) -> Proof | None:
+    """Cases on the condition of an `if`."""
+    atoms = [it for it in polys.atoms(scope.normal.of(formula.args[0])) if it.op == "if"] if splits else []
+    for condition in (atom.args[0] for atom in atoms[:1]):
+        if_true = scope.assuming(condition).attempt(formula, splits - 1)
+        if_false = if_true and scope.assuming(apply("not", condition)).attempt(formula, splits - 1, 0.9)
+        if if_true and if_false:
+            return once(partial(_by_truth, condition, if_true, if_false))
+    return None
+
+
+def _by_truth(formula: Term, if_true: Proof, if_false: Proof) -> Step:
+    return logic.by_truth(formula, if_true(), if_false())
+
+
 def _by_cases(formula: Term, if_true: Proof, if_false: Proof) -> Step:
     return logic.by_cases(formula, if_true(), if_false())
 

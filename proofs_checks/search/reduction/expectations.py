@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO, compare
 from proofs_checks.kernel.polynomials import Polynomial, polynomial
 from proofs_checks.kernel.sorts import SIGNS, is_integer, is_matrix, outcome_type, sort_of
-from proofs_checks.search.reduction import draws, magnitudes, polys, sums, words
+from proofs_checks.search.reduction import draws, events, magnitudes, polys, sums, words
 from proofs_checks.search.reduction.lemmas import Known, is_matrix_equation
 from proofs_checks.search.steps import Proof, Step, matched, once, restated
 from symbolic.terms import Term, apply, at_index, bind, instantiate, number, subterms, variable
+from symbolic.text.events import as_probability
 
 if TYPE_CHECKING:
     from proofs_checks.search.reduction.scope import Scope
@@ -94,9 +95,15 @@ def average(scope: Scope, total: Term) -> Average | None:
     if total not in known:
         known[total] = None
         w = outcome(total.args[1], total)
-        known[total] = _of_term(scope, at_index(total.args[0], w), w)
+        known[total] = _of_event(scope, total) or _of_term(scope, at_index(total.args[0], w), w)
         scope.normal.was_hindered |= known[total] is None
     return known[total]
+
+
+def _of_event(scope: Scope, total: Term) -> Average | None:
+    """A probability always exists, and is left as it is."""
+    found = events.within_unit(scope, total) if as_probability(total) else None
+    return found and stated(total, polys.single(total), found)
 
 
 def _entrywise(scope: Scope, term: Term, w: Term) -> Scope:
@@ -152,6 +159,8 @@ def _of_monomial(scope: Scope, term: Term, w: Term) -> Average | None:
     if term is ONE:
         known = by_axiom(scope, "expectation-of-constant", {"c": ONE, "D": law}, [])
         return known and stated(total, polys.constant(1), known)
+    if found := _of_event(scope, total):
+        return found
     [monomial] = polynomial(term)
     factors = polys.factors(monomial)
     ways: list[Callable[[], Average | None]] = []

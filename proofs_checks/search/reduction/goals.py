@@ -9,17 +9,26 @@ from proofs_checks.kernel.core import FALSE, compare, negative
 from proofs_checks.kernel.sorts import SIGNS, sort_of
 from proofs_checks.search.engine import Exhausted
 from proofs_checks.search.reduction import abstraction, expectations, logic, polys, rescaling
-from proofs_checks.search.reduction.cases import by_alternatives, by_conditions, by_pieces, evident, one_of, undecided
+from proofs_checks.search.reduction.cases import (
+    by_alternatives,
+    by_branches,
+    by_conditions,
+    by_pieces,
+    evident,
+    one_of,
+    undecided,
+)
 from proofs_checks.search.reduction.effort import MOST_SPLITS, PRODUCTS, SIDE_STEPS, Unproved
 from proofs_checks.search.reduction.induction import by_induction, with_recurrences
-from proofs_checks.search.reduction.lemmas import Known, fresh_for, is_matrix_equation, limits
+from proofs_checks.search.reduction.lemmas import Known, conjuncts, fresh_for, is_matrix_equation, limits
+from proofs_checks.search.reduction.literal import literally
 from proofs_checks.search.reduction.matching import Trigger
 from proofs_checks.search.reduction.normal import evaluated
 from proofs_checks.search.reduction.products import Products
 from proofs_checks.search.reduction.saturation import Saturation
 from proofs_checks.search.reduction.scope import MAX_NESTING, Scope
 from proofs_checks.search.reduction.termwise import outcome_by_outcome, term_by_term
-from proofs_checks.search.steps import Proof, Step, antisymmetry, once
+from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, once
 from symbolic.terms import Term, apply, at_index, variable
 
 GENERATIONS = 6
@@ -44,6 +53,8 @@ def prove(scope: Scope, formula: Term, splits: int = MOST_SPLITS) -> Proof:
         return scope.known[formula].proof
     if FALSE in scope.known:
         return logic.from_absurdity(scope.known[FALSE].proof, formula)
+    if clash := _clash(scope):
+        return logic.from_absurdity(clash, formula)
     if not formula.variables and not polys.is_scalar(formula) and (step := evaluated(formula)):
         return lambda: step
     if formula.op == "and":
@@ -57,6 +68,8 @@ def prove(scope: Scope, formula: Term, splits: int = MOST_SPLITS) -> Proof:
             if place < len(formula.args) - 1 and not is_matrix_equation(part):
                 scope = scope.knowing(Known(part, proofs[-1]))
         return once(lambda: Step("both", [proof() for proof in proofs]))
+    if formula.op in SIGNS and scope.has_laws and scope.effort.nesting < 2 and (plain := literally(scope, formula)):
+        return plain
     if formula.op in SIGNS and not scope.effort.nesting:
         scope = with_recurrences(scope, formula)
     proof = evident(scope, formula) or next(filter(None, _attempts(scope, formula, splits)), None)
@@ -94,6 +107,27 @@ def _attempts(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | None
             yield _predicate(scope, formula)
             yield from by_induction(scope, formula, splits)
         yield from by_alternatives(scope, formula, splits)
+        yield _by_contradiction(scope, formula, splits) if formula.op == "call" and splits and not is_side else None
+
+
+def _clash(scope: Scope) -> Proof | None:
+    """`0 > 0`, if a formula and its denial are both known."""
+    for denial in (it for it in scope.known.values() if it.formula.op == "not"):
+        if all(part in scope.known for part in conjuncts(denial.formula.args[0])):
+            holds = _conjoined(scope, denial.formula.args[0])
+            return once(partial(lambda a, b: logic.clash(a(), b()), holds, denial.proof))
+    return None
+
+
+def _by_contradiction(scope: Scope, formula: Term, splits: int) -> Proof | None:
+    absurdity = scope.assuming(apply("not", formula)).attempt(FALSE, splits - 1)
+    return absurdity and once(lambda: logic.by_truth(formula, assumed(formula), Step("absurd", [absurdity()], formula)))
+
+
+def _conjoined(scope: Scope, formula: Term) -> Proof:
+    if formula.op != "and":
+        return scope.known[formula].proof
+    return partial(logic.from_rule, "both", [_conjoined(scope, part) for part in formula.args])
 
 
 def _from_universal(scope: Scope, formula: Term) -> Proof | None:
@@ -150,6 +184,7 @@ def _inequality(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | No
         return
     if nesting > MAX_NESTING or (nesting and polys.value_of(scope.normal.of(formula.args[0])) is not None):
         return
+    yield by_branches(scope, formula, splits) if not nesting else None
     piece = undecided(scope, formula) if splits and not nesting else None
     if piece and piece.op == "abs":
         yield by_pieces(scope, formula, piece, splits)

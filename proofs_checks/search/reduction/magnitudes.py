@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from proofs_checks.kernel.core import ONE, compare
+from proofs_checks.kernel.core import ONE, ZERO, compare
 from proofs_checks.kernel.polynomials import polynomial
 from proofs_checks.search.reduction import polys, saturation, words
 from proofs_checks.search.reduction.effort import MOST_SPLITS
@@ -52,7 +52,7 @@ def _limit(scope: Scope, term: Term, w: Term) -> Term | None:
     """A guess, which is then proved."""
     if w not in term.variables:
         return apply("abs", term)
-    if term.op in ("sin", "cos"):
+    if term.op in ("sin", "cos") or (term.op == "if" and term.args[1:] == (ONE, ZERO)):
         return ONE
 
     size = apply("abs", term)

@@ -15,10 +15,10 @@ from proofs_checks.kernel.core import ONE, compare, negative
 from proofs_checks.kernel.evaluation import Evaluation
 from proofs_checks.kernel.polynomials import Monomial, Polynomial, polynomial, times
 from proofs_checks.kernel.refusal import Refusal
-from proofs_checks.kernel.sorts import REAL, is_integer, is_matrix, is_number, sort_of
+from proofs_checks.kernel.sorts import REAL, SIGNS, is_integer, is_matrix, is_number, sort_of
 from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.reduction import expectations, polys, sums, words
-from proofs_checks.search.reduction.lemmas import Known
+from proofs_checks.search.reduction.lemmas import Known, conjuncts
 from proofs_checks.search.signs import closed_sign
 from proofs_checks.search.steps import Step, congruent, once
 from symbolic.terms import Term, apply, bind, instantiate, number, rewrite, variable
@@ -178,6 +178,9 @@ class Normaliser:
             return None
         if known := _exactly(atom) or (self.with_normal_places(atom) if atom.op in ("call", "drawn") else None):
             return solved(atom, known)
+        if atom.op == "if":
+            known = _branch(self, atom)
+            return known and solved(atom, known)
         if atom.op == "inner":
             return words.rewritten(self, atom)
         if atom.op == "E":
@@ -330,6 +333,17 @@ def _signed(normal: Normaliser, atom: Term) -> Known | None:
     for name, formula in (("abs-same", apply(">=", a)), ("abs-opposite", apply(">=", negative(a)))):
         if polys.is_scalar(a) and normal.scope.side(formula):
             return normal.lemma(name, a=a)
+    return None
+
+
+def _branch(normal: Normaliser, atom: Term) -> Known | None:
+    """The value of an `if` whose condition is known to hold or to fail."""
+    condition, a, b = atom.args
+    for name, formula in (("if-true", condition), ("if-false", apply("not", condition))):
+        is_known = all(part in normal.scope.known for part in conjuncts(formula))
+        if is_known or (condition.op in SIGNS and normal.scope.side(formula)):
+            return normal.lemma(name, F=condition, a=a, b=b)
+    normal.was_hindered = True
     return None
 
 

@@ -14,7 +14,7 @@ from symbolic.terms import Term, apply, number, subterms
 Number = int | Fraction
 
 # What gives a number, and is beyond the scalar prover.
-OPAQUE = frozenset(("inner", "fro", "op", "sv", "eig", "det", "l1", "linf", "kl", "entry", "call", "E", "drawn"))
+OPAQUE = frozenset(("inner", "fro", "op", "sv", "eig", "det", "l1", "linf", "kl", "entry", "call", "E", "drawn", "if"))
 
 
 def constant(c: Number) -> Polynomial:

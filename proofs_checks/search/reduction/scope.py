@@ -18,6 +18,7 @@ from proofs_checks.search.steps import Proof
 from symbolic.terms import Term, apply, variable
 
 MAX_NESTING = 3
+_DEEPEST_MEAN = 7  # Whether the parts of a deeper expectation exist is slow to find out, and can wait until it matters.
 
 
 class Scope:
@@ -105,6 +106,11 @@ class Scope:
 
     def _fix_value(self, known: Known) -> None:
         """Where an equation gives an opaque atom a scalar value, that is its normal form from here on."""
+        if any(
+            it.op == "E" and it.args[1].op == "var" and it.depth > _DEEPEST_MEAN
+            for it in polys.closed_subterms(known.formula)
+        ):
+            return
         poly = self.normal.of(known.formula.args[0])
         opaque = [atom for atom in polys.atoms(poly) if not polys.is_scalar(atom)]
         if len(opaque) != 1 or opaque[0].op not in (*polys.OPAQUE, "sum"):
@@ -148,6 +154,10 @@ class Scope:
     @cached_property
     def is_scalar(self) -> bool:
         return all(map(polys.is_scalar, self.known))
+
+    @cached_property
+    def has_laws(self) -> bool:
+        return any(x.value.sort == "law" for formula in self.known for x in formula.variables)
 
     def poly(self, known: Known) -> Polynomial:
         return self.normal.of(known.formula.args[0])

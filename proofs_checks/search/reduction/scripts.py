@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,7 +18,8 @@ from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.engine import Exhausted
 from proofs_checks.search.linking import linked
 from proofs_checks.search.prover import searching
-from proofs_checks.search.reduction import library, logic
+from proofs_checks.search.reduction import events, library, logic, polys
+from proofs_checks.search.reduction.closed import ClosedProver, Guesses, open_choices
 from proofs_checks.search.reduction.effort import Effort, Unproved
 from proofs_checks.search.reduction.goals import introduced, prove
 from proofs_checks.search.reduction.lemmas import Known, Shelf, conjuncts, lemma_of, limits
@@ -25,6 +27,8 @@ from proofs_checks.search.reduction.scope import Scope
 from proofs_checks.search.steps import Proof, Step, assumed, certificate, once
 from symbolic.claims import Claim, Statement, Use
 from symbolic.terms import Term, apply, instantiate
+from symbolic.text.events import as_tail
+from symbolic.text.proofs import at_bound
 
 Line = Statement | Use
 Closer = Callable[[Step], Step]
@@ -125,7 +129,23 @@ class Script:
         if (scope, line) not in self.blocks:
             self.blocks[scope, line] = self.block(scope, line.steps)
         inner, closers = self.blocks[scope, line]
-        return _closed(self._goal(inner, formula, line), closers)
+        return _closed(self._goal(self._with_tail(inner, formula, line), formula, line), closers)
+
+    def _with_tail(self, scope: Scope, formula: Term, line: Statement) -> Scope:
+        """Knowing the probability that its `spend`s and its event give."""
+        *spends, _, event = line.steps if line.bounds_a_tail else (line, line)
+        if not spends or not (tail := as_tail(at_bound(line.formula, line.bound))):
+            return scope
+        try:
+            known = events.union_bound(
+                scope, meaning(tail.binders[0]), [self.shown[it] for it in spends], self.shown[event]
+            )
+            # Its sums are worked out first: once it is known, it would stand in the way of their side conditions.
+            plain = apply(">=", polys.term_of(scope.poly(known)))
+            return scope.knowing(scope.normal.derived(plain, [(polys.constant(1), known)]))
+        except _GIVING_UP as reason:
+            self.give_up(line, reason, formula)
+            return scope
 
     def _use(self, scope: Scope, line: Use) -> Known:
         frame = frame_of(line)
@@ -222,7 +242,17 @@ def certify(
     scope = Scope(Effort(library.shelf(), steps, time.monotonic() + seconds), prove)
     with searching():
         try:
-            last = prove(scope, required_theorem(claim, verdict, witness)[1])()
+            guesses = Guesses([meaning(value) for value in witness.values()])
+            last = ClosedProver(scope, guesses).shown(required_theorem(claim, verdict, witness)[1])
         except _GIVING_UP:
             return None
-        return linked(certificate(claim, verdict, witness, last), library.stored_certificate)
+        return linked(certificate(claim, verdict, witness, last), library.stored_certificate) if last else None
+
+
+def settles(term: Term, guesses: Guesses, steps: float = 500) -> bool:
+    """Whether each `if` in a closed term is proved to take the branch that is guessed."""
+    prover = ClosedProver(Scope(Effort(library.shelf(), steps, time.monotonic() + 1), prove), guesses)
+    conditions = [choice.args[0] for choice in open_choices(term)]
+    with searching(), suppress(*_GIVING_UP):
+        return all(prover.shown(it if guesses.truth(it) else apply("not", it)) for it in conditions)
+    return False

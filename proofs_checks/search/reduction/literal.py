@@ -1,0 +1,98 @@
+"""A first try that takes every term as it stands: known signs, and instances of known `for`s, in a linear combination.
+
+In a long probabilistic proof most steps are of this kind, and normal forms of its expectations would be slow to find.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+from proofs_checks.kernel.polynomials import polynomial
+from proofs_checks.kernel.sorts import SIGNS
+from proofs_checks.search.reduction import polys
+from proofs_checks.search.reduction.effort import PRODUCTS
+from proofs_checks.search.reduction.lemmas import Known, Lemma, is_matrix_equation
+from proofs_checks.search.reduction.matching import Trigger, triggers_in
+from proofs_checks.search.reduction.normal import Equation, Normaliser
+from proofs_checks.search.reduction.products import Products
+from proofs_checks.search.reduction.scope import Scope
+from proofs_checks.search.steps import Proof, once, restated
+from symbolic.terms import Term, instantiate
+
+_ROUNDS, _MOST_INSTANCES = 2, 6
+
+
+class _AsItStands(Normaliser):
+    def atom(self, atom: Term) -> Equation | None:
+        return None
+
+
+def literally(scope: Scope, formula: Term) -> Proof | None:
+    plain = Scope(scope.effort, scope.search, scope)
+    plain.normal = _AsItStands(plain, None)
+    facts, seen = [it for it in scope.known.values() if _is_sign(it.formula)], set[Term]()
+    terms = triggers_in(formula)
+    for turn in range(_ROUNDS + 1):
+        if proof := _restating(formula, facts) or _combination(plain, formula, facts):
+            return proof
+        found = (
+            [it for lemma in scope.universals for it in _instances(scope, lemma, terms, facts)]
+            if turn < _ROUNDS
+            else []
+        )
+        if not (new := [it for it in {it.formula: it for it in found}.values() if it.formula not in seen]):
+            return None
+        seen.update(it.formula for it in new)
+        facts += new
+        terms = list(dict.fromkeys([*terms, *triggers_in(*(it.formula for it in new))]))
+    return None
+
+
+def _combination(plain: Scope, formula: Term, facts: list[Known]) -> Proof | None:
+    return None if formula.op == "=" else Products(plain, _related(formula, facts)).proof(formula, PRODUCTS // 10)
+
+
+def _is_sign(formula: Term) -> bool:
+    return formula.op in SIGNS and not is_matrix_equation(formula)
+
+
+def _related(formula: Term, facts: list[Known]) -> list[Known]:
+    """Without those that have an expectation or a sum which nothing else has."""
+    atoms = [set(polys.atoms(polynomial(it.args[0]))) for it in (formula, *(known.formula for known in facts))]
+    lonely = {atom for own in atoms for atom in own if atom.op in ("E", "sum") and sum(atom in it for it in atoms) == 1}
+    return [known for known, own in zip(facts, atoms[1:], strict=True) if own.isdisjoint(lonely)]
+
+
+def _restating(formula: Term, facts: list[Known]) -> Proof | None:
+    if formula.op not in SIGNS:
+        return None
+    poly = polynomial(formula.args[0])
+    if not poly and formula.op != ">":
+        return once(lambda: restated(formula))
+    for known in facts:
+        if known.formula.op in (formula.op, ">" * (formula.op == ">=")) and polynomial(known.formula.args[0]) == poly:
+            return once(lambda: restated(formula, known.proof()))  # noqa: B023
+    return None
+
+
+def _instances(scope: Scope, lemma: Lemma, terms: list[Term], facts: list[Known]) -> Iterator[Known]:
+    """Where its conditions are quickly shown."""
+    patterns = [it for it in (*lemma.triggers, *lemma.other_triggers) if it.variables.issuperset(lemma.variables)]
+    pairs = ((pattern, term) for term in terms for pattern in patterns if pattern.op == term.op)
+    matches = (it for pair in pairs for it in Trigger(lemma.variables).matched(*pair))
+    points = {tuple(it.values[x] for x in lemma.variables): it.values for it in matches if not it.unset}
+    for values in islice(points.values(), _MOST_INSTANCES) if lemma.variables else [{}]:
+        scope.effort.spend(0.1)
+        conditions = [instantiate(condition, values) for condition in lemma.conditions]
+        premises = list(takewhile(bool, (_condition(scope, it, facts) for it in conditions)))
+        if len(premises) == len(conditions):
+            parts = lemma.given(values, list(filter(None, premises))).parts()
+            yield from (part for part in parts if _is_sign(part.formula))
+
+
+def _condition(scope: Scope, formula: Term, facts: list[Known]) -> Proof | None:
+    if formula in scope.known:
+        return scope.known[formula].proof
+    is_heavy = formula.op in SIGNS and any(it.op in ("E", "sum") for it in triggers_in(formula))
+    return _restating(formula, facts) or (None if is_heavy else scope.side(formula))
