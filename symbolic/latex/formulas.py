@@ -13,6 +13,7 @@ from symbolic.latex.domains import domain, whole_range
 from symbolic.latex.reading.clarity import is_plain_symbol, may_be_applied, may_be_marked, may_be_transposed
 from symbolic.latex.words import fenced, script, symbol, symbols_for
 from symbolic.terms import Term, number, subterms
+from symbolic.text.events import as_probability
 from symbolic.text.forms import called, range_of
 from symbolic.text.names import written_name
 from symbolic.text.proofs import FALSE
@@ -134,6 +135,10 @@ class Typesetter:
     def domain(
         self, type_: Term, ends: Iterable[Term | None], is_open: Iterable[bool], place: Place
     ) -> tuple[str, str]:
+        if type_.value == "function":
+            parts = (self.domain(part, (None, None), (False, False), place) for part in type_.args)
+            sets = (text.removeprefix(r"\in ") + (rf" \text{{ ({words})}}" if words else "") for text, words in parts)
+            return r"\in " + fenced("(", r" \to ".join(sets), ")"), ""
         args = [self.text(arg, SUM, place.scripted) for arg in type_.args]
         texts = [self.text(end, SUM, place.scripted) if end else None for end in ends]
         return domain(type_.value, args, texts, list(is_open))
@@ -233,6 +238,19 @@ class Typesetter:
                 return Piece(r"\operatorname{Unif}" + fenced("(", self._listed(args, place.scripted), ")"), ATOM)
             case "draws":
                 return Piece(self.text(args[0], ATOM, inside) + self._script("^", args[1], place), RAISED)
+            case "E" if event := as_probability(term):
+                drawings = []
+                for binder in event[0]:
+                    index = self._index(binder, place)
+                    drawings.append(rf"{index} \sim {self.text(binder.args[1], SUM, place.scripted)}")
+                    place = place.under(index)
+                text = fenced("[", self.text(event[1], FOR, place), "]")
+                return Piece(r"\Pr" + script("_", r",\, ".join(drawings)) + text, RAISED)
+            case "if" if args[1:] == (number(1), number(0)):
+                return Piece(r"\mathbf{1}" + fenced("[", self.text(args[0], FOR, inside), "]"), RAISED)
+            case "if":
+                test, one, other = (self.text(arg, FOR, inside) for arg in args)
+                return Piece(fenced("(", rf"{one} \text{{ if }} {test} \text{{, else }} {other}", ")"), ATOM)
             case "vector" | "E" | "lambda":
                 index = self._index(term, place)
                 text = self.text(args[0], SUM, place.under(index))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from symbolic.claims import Position
 from symbolic.errors import InputError
 from symbolic.latex.reading.formulas import Condition, FormulaReader
+from symbolic.latex.reading.quantifiers import LogicReader, formula, has_logic
 from symbolic.latex.reading.statements import Chain, is_relation
 from symbolic.latex.reading.trees import Node, latex_of, refusal
 from symbolic.latex.reading.vocabulary import Quantity, Vocabulary
@@ -26,6 +27,10 @@ def read_formula(
     latex: str, macros: Macros = "", vocabulary: Vocabulary | None = None, file: str = "<latex>"
 ) -> Reading:
     reader = FormulaReader(formula_tokens(latex, macros, file), vocabulary or Vocabulary())
+    if vocabulary and vocabulary.sorts and has_logic(reader.nodes, vocabulary):
+        terms, nodes = LogicReader(reader.usage), reader.nodes
+        text = formula(terms, nodes[:-1] if nodes[-1].kind in (",", ".") else nodes, nodes[0])
+        return Reading(text, tuple(terms.used.values()))
     chains, quantities = reader.chains(), list[Quantity]()
     if arrows := [place for place, chain in enumerate(chains) if chain.is_implied]:
         if arrows[1:] or not arrows[0]:

@@ -104,7 +104,9 @@ PROSE = frozenset(
     "and or not if iff for then else so is are holds by since where when with otherwise always whp".split()  # noqa: SIM905
 )
 LAYOUTS = ("split", "aligned", "gathered", "multlined")
+MATRIX = r"\begin{pmatrix}"
 BRACKETS = {
+    MATRIX: r"\end{pmatrix}",
     "(": ")",
     "[": "]",
     r"\{": r"\}",

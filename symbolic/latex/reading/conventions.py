@@ -115,7 +115,8 @@ def _may_take(letter: str, symbol: Node, group: Node) -> bool:
     if letter in ("E", "P", "I") or (group.kind == "[" and letter.isupper() and len(inside) <= 3):
         return True
     if letter == "T":  # A recurrence.
-        return any(node.kind == "n" for node in walk(inside))
+        kinds = {node.kind for node in walk(inside)}
+        return "n" in kinds and kinds.isdisjoint(known.OPERATORS)
     has_no_number = not any(node.kind == "number" for node in inside)
     if letter in (r"\lambda", r"\sigma", r"\rho", r"\kappa") and first in (*"ABMXI", r"\Sigma") and has_no_number:
         return True  # Of a matrix.
@@ -177,13 +178,15 @@ class Usage:
             return True
         if group.gap == 2 or (core.kind != "word" and latex_of(inside) == r"1-\gamma" and letter.isupper()):
             return False
+        has_sum = any(node.kind in ("+", "-") for node in inside[1:])
+        if core.kind in ("G", "H") and has_sum and any(node.kind in (r"\sqrt", r"\log", r"\ln") for node in inside):
+            return False  # A constant or a horizon, before a rate.
         if core.kind == "word" or letter in _OFTEN_FUNCTIONS or _may_take(letter, symbol, group):
             return None
         if group.gap:
             return False
         if letter == r"\omega":
             return None
-        has_sum = any(node.kind in ("+", "-") for node in inside[1:])
         is_shift = len(inside) == 3 and has_sum and is_symbol(inside[0]) and inside[0].is_bare
         if letter in _NUMBER_LETTERS:
             has_quotient = any(node.kind in ("/", r"\frac") for node in inside)
@@ -192,7 +195,7 @@ class Usage:
             return False
         if not is_shift or (letter != "T" and id(group) in self._in_divisors):  # As in `\frac{2}{\mu(t+1)}`.
             return False if is_shift else None
-        if letter in ("T", "P", "p"):
+        if letter in ("T", "P", "p") and inside[0].kind in _STEP_LETTERS:
             return None
         return None if inside[2].kind == "number" and inside[0].kind in _STEP_LETTERS and letter != "L" else False
 

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 from symbolic.errors import InputError
 from symbolic.latex.reading.conventions import Usage
+from symbolic.latex.reading.cursor import split
+from symbolic.latex.reading.quantifiers import LogicReader
 from symbolic.latex.reading.statements import Chain, chains_of, is_defining, sign_of
-from symbolic.latex.reading.terms import TermReader, split
+from symbolic.latex.reading.terms import TermReader
 from symbolic.latex.reading.trees import Node, Unreadable, latex_of, refusal, tree_of
 from symbolic.latex.reading.vocabulary import Quantity, Vocabulary, is_symbol
 from symbolic.latex.source.tokens import Token
@@ -90,12 +92,14 @@ class FormulaReader:
         return chains
 
     def side(self, nodes: Sequence[Node], at: Node) -> Side:
-        reader = TermReader(self.usage, self._log)
+        is_declared = bool(self.usage.vocabulary.sorts)
+        reader = (LogicReader if is_declared else TermReader)(self.usage, self._log)
         try:
             text = reader.term(nodes, at).text
-            # The language's own reader holds it to the limits, and its printer drops the brackets that are not needed.
-            [shown] = read_question(f"{text} = 0").conclusions
-            return Side(latex_of(nodes), to_text(shown.args[0]), tuple(reader.used.values()))
+            if not is_declared:
+                # The language's own reader holds it to the limits, and its printer drops needless brackets.
+                text = to_text(read_question(f"{text} = 0").conclusions[0].args[0])
+            return Side(latex_of(nodes), text, tuple(reader.used.values()))
         except InputError as error:
             return Side(latex_of(nodes), refusal=error if isinstance(error, Unreadable) else refusal(at, error.message))
 

@@ -82,7 +82,7 @@ def chains_of(nodes: Sequence[Node]) -> list[Chain]:
 def _rows(nodes: Sequence[Node]) -> Iterator[list[Node]]:
     row = list[Node]()
     for node in nodes:
-        if node.kind.startswith((r"\begin{", r"\end{")):
+        if node.kind.startswith((r"\begin{", r"\end{")) and node.kind != known.MATRIX:
             raise refusal(node, f"`{node.kind}` is not read")
         if node.kind == "\\\\":
             yield row

@@ -5,16 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from symbolic.latex.reading import commands as known
 from symbolic.latex.reading import opaque
 from symbolic.latex.reading.conventions import ASYMPTOTIC, GROUPING, Usage, is_label, key_of, with_typed_words
+from symbolic.latex.reading.cursor import (
+    ATOM,
+    POWER,
+    PRODUCT,
+    SIGNS,
+    SLASHES,
+    SUM,
+    TIMES,
+    Cursor,
+    Piece,
+    ambiguous,
+    split,
+)
 from symbolic.latex.reading.trees import Node, Unreadable, latex_of, refusal, walk
 from symbolic.latex.reading.vocabulary import Quantity, is_letter, is_symbol, stem, without_power
 
-SUM, PRODUCT, POWER, ATOM = range(4)
-_SIGNS, _TIMES, _SLASHES = ("+", "-"), (r"\cdot", r"\times", "*"), ("/", r"\div")
 _LATTICE = {r"\vee": "max", r"\wedge": "min"}
 _FENCES = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
 _REASONS = {
@@ -25,59 +35,9 @@ _REASONS = {
     r"\top": "`\\top` transposes, and only numbers are read",
     "|": "a `|` has no partner",
     r"\quad": "what is set apart after the relation may be a factor, a remark or a condition",
+    known.MATRIX: "a matrix is no number",
     ",": "a list is no number",
 }
-
-
-class Piece(NamedTuple):
-    text: str
-    binding: int = ATOM
-
-    def at(self, least: int) -> str:
-        return self.text if self.binding >= least else f"({self.text})"
-
-
-def ambiguous(at: Node, written: Sequence[Node], one: str, other: str) -> Unreadable:
-    return refusal(at, f"`{latex_of(written)}` is ambiguous: it may mean `{one}` or `{other}`")
-
-
-def split(nodes: Sequence[Node], *marks: str) -> list[list[Node]]:
-    parts = [list[Node]()]
-    for node in nodes:
-        parts += [[]] if node.kind in marks else []
-        parts[-1] += [] if node.kind in marks else [node]
-    return parts
-
-
-class Cursor:
-    def __init__(self, nodes: Sequence[Node]) -> None:
-        self.nodes, self.place = list(nodes), 0
-
-    def peek(self, ahead: int = 0) -> Node | None:
-        return self.nodes[self.place + ahead] if self.place + ahead < len(self.nodes) else None
-
-    def sees(self, *kinds: str) -> bool:
-        return (node := self.peek()) is not None and node.kind in kinds
-
-    def take(self) -> Node:
-        if (node := self.peek()) is None:
-            raise refusal(self.nodes[-1], f"expected a term after `{latex_of(self.nodes[-1:])}`")
-        self.place += 1
-        return node
-
-    def since(self, start: int) -> list[Node]:
-        return self.nodes[start : self.place]
-
-    @property
-    def sees_factor(self) -> bool:
-        return self.peek() is not None and not self.sees(*_SIGNS, *_TIMES, *_SLASHES)
-
-    def end_of_term(self, start: int) -> int:
-        """The place of the next sign that adds, and does not negate a factor."""
-        for place in range(start + 1, len(self.nodes)):
-            if self.nodes[place].kind in _SIGNS and self.nodes[place - 1].kind not in (*_TIMES, *_SLASHES, *_SIGNS):
-                return place
-        return len(self.nodes)
 
 
 class TermReader:
@@ -95,7 +55,7 @@ class TermReader:
             return self._extreme(nodes, lattice, at)
         cursor, text, count = Cursor(with_typed_words(list(nodes))), "", 0
         while True:
-            sign = cursor.take().kind if cursor.sees(*_SIGNS) else ""
+            sign = cursor.take().kind if cursor.sees(*SIGNS) else ""
             summand = self._product(cursor, is_negated=sign == "-")
             count += 1
             if count == 1 and sign != "-" and cursor.peek() is None:
@@ -110,16 +70,16 @@ class TermReader:
             raise refusal(at, "`\\vee` and `\\wedge` may be logical here, or may mean `max` and `min`")
         pieces = [self.term(part, at) for part in parts]
         whole = f"{_LATTICE[mark]}({', '.join(piece.text for piece in pieces)})"
-        if any(node.kind in _SIGNS for part in parts for node in part):
+        if any(node.kind in SIGNS for part in parts for node in part):
             raise refusal(at, f"`{latex_of(nodes)}` is ambiguous: it may mean `{whole}`, or `{mark}` may bind tighter")
         return Piece(whole)
 
     def _product(self, cursor: Cursor, *, is_negated: bool) -> Piece:
         start = cursor.place
         product, count = self._factor(cursor), 1
-        while cursor.peek() and not cursor.sees(*_SIGNS):
+        while cursor.peek() and not cursor.sees(*SIGNS):
             count += 1
-            if cursor.sees(*_SLASHES):
+            if cursor.sees(*SLASHES):
                 cursor.take()
                 top, product = (
                     product,
@@ -130,7 +90,7 @@ class TermReader:
                     below = f"{top.at(PRODUCT)}/({bottom.at(POWER)}*{more})"
                     raise ambiguous(cursor.nodes[start], cursor.since(start), below, f"({product.text})*{more}")
                 continue
-            if cursor.sees(*_TIMES):
+            if cursor.sees(*TIMES):
                 cursor.take()
             else:
                 self._require_apart(cursor)
@@ -142,7 +102,7 @@ class TermReader:
         """Braces are not printed, so a reader of the paper sees another formula than the author may have meant."""
         for before, node in zip([None, *nodes], nodes, strict=False):
             is_argument = before is not None and (before.kind in known.OPERATORS or before.kind in known.BIG_OPERATORS)
-            if node.kind == "{" and not is_alone and not is_argument and any(it.kind in _SIGNS for it in node.inside):
+            if node.kind == "{" and not is_alone and not is_argument and any(it.kind in SIGNS for it in node.inside):
                 raise refusal(node, f"`{latex_of([node])}` is printed without brackets, which changes its meaning here")
 
     def _require_apart(self, cursor: Cursor) -> None:
@@ -168,7 +128,7 @@ class TermReader:
 
     def _factor(self, cursor: Cursor) -> Piece:
         start, node = cursor.place, cursor.take()
-        if node.kind in _SIGNS and node.is_bare:
+        if node.kind in SIGNS and node.is_bare:
             inner = self._factor(cursor)
             return Piece(f"(-{inner.at(POWER)})") if node.kind == "-" else inner
         if node.kind in known.OPERATORS:
@@ -181,6 +141,9 @@ class TermReader:
             piece = self._symbol(node, cursor)
         else:
             piece = self._raised(self._enclosed(node), node, cursor)
+        return self._factorials(piece, cursor, start)
+
+    def _factorials(self, piece: Piece, cursor: Cursor, start: int) -> Piece:
         while cursor.sees("!"):
             mark = cursor.take()
             if cursor.sees("!") or piece.binding < ATOM:
@@ -291,9 +254,9 @@ class TermReader:
             raise refusal(node, f"`{latex_of([node])}` may be a power, or a term of a sequence")
         if key in self._indices:
             return self._raised(Piece(self._indices[key]), node, cursor, exponent)
-        if name.below and latex_of(name.below) in _SIGNS:
+        if name.below and latex_of(name.below) in SIGNS:
             raise refusal(node, f"`{key}` may be a name, or a positive or negative part")
-        is_shifted = any(it.kind in _SIGNS for it in (name.below or [])[1:])
+        is_shifted = any(it.kind in SIGNS for it in (name.below or [])[1:])
         return self._raised(
             self._opaque([name], opaque.SEQUENCE if is_shifted else opaque.Kind("")), node, cursor, exponent
         )
@@ -338,11 +301,11 @@ class TermReader:
 
         if cursor.sees(*GROUPING, "{"):
             return self._of_group(cursor.take(), cursor, applied, name)
-        if cursor.sees(*_SIGNS):
+        if cursor.sees(*SIGNS):
             raise refusal(head, f"expected brackets around the argument of `{head.kind}`")
         first, argument = cursor.peek(), self._factor(cursor)
         assert first
-        if cursor.sees(*_SLASHES) and not _is_outer_slash(cursor, first):
+        if cursor.sees(*SLASHES) and not _is_outer_slash(cursor, first):
             cursor.take()
             other, sign = self._factor(cursor).at(POWER), "/"
         elif cursor.sees_factor and not cursor.sees(*known.OPERATORS, *known.BIG_OPERATORS):
@@ -366,7 +329,7 @@ class TermReader:
         start, group = cursor.place - 1, cursor.peek()
         if head.kind in (r"\max", r"\min") and head.is_bare and group and group.kind in (*GROUPING, "{"):
             group = replace(group.inside[0], above=group.above) if group.kind == "{" and not group.inside[1:] else group
-            parts = split(group.inside, ",") if group.parts else []
+            parts = split(group.inside, ",", ";") if group.parts else []
             if len(parts) > 1 and not any(node.kind in (":", r"\mid", "|", r"\dots") for node in group.inside):
                 cursor.take()
                 whole = f"{head.kind[1:]}({', '.join(self.term(part, group).text for part in parts)})"

@@ -79,7 +79,7 @@ _FONT_COMMANDS = {"bold": r"\mathbf", "cal": r"\mathcal", "bb": r"\mathbb", "fra
 
 def _latex(node: Node) -> str:
     inner = ["".join(map(_latex, part)) for part in node.parts]
-    if node.kind in known.BRACKETS or node.kind in ("{", "matrix"):
+    if node.kind in known.BRACKETS or node.kind == "{":
         text = f"{node.kind}\0{inner[0]}{node.text}\0"
     elif node.kind == r"\sqrt" and node.parts[1:]:
         text = f"\\sqrt[{inner[1]}]{{{inner[0]}}}"
@@ -357,7 +357,8 @@ def _nested(flat: list[Node], depth: int) -> list[Node]:
             is_interval = opener.kind in "([" and node.kind in ")]" and any(it.kind == "," for it in inside)
             if known.BRACKETS[opener.kind] != node.kind and not is_interval:
                 raise refusal(opener, f"this `{opener.kind}` is never closed: `{node.kind}` comes first")
-            inside = _finished([it for it in inside if it.kind not in BREAKS or any(map(_is_edge, inside))])
+            has_cells = opener.kind == known.MATRIX or any(map(_is_edge, inside))
+            inside = _finished([it for it in inside if it.kind not in BREAKS or has_cells])
             levels[-1][1].append(replace(opener, text=node.kind, parts=(inside,)))
         else:
             levels[-1][1].append(node)

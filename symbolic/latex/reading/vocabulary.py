@@ -7,13 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
+from typing import NamedTuple
 
 from symbolic.errors import InputError
 from symbolic.latex.reading import commands as known
 from symbolic.latex.reading.trees import Node, latex_of, tree_of
 from symbolic.latex.source.tokens import tokens_of
-from symbolic.latex.words import symbol
+from symbolic.latex.words import symbol, symbols_for
+from symbolic.terms import Term, subterms
+from symbolic.text.forms import is_formula
+from symbolic.text.names import written_name
 from symbolic.text.scope import BUILT_IN, CONSTANTS, INFINITIES
+from symbolic.text.sorts import SIZE_COUNTS, declared_sort
 
 MARKS = {r"\prime": "prime", "*": "star", r"\star": "star", r"\dagger": "dagger"}
 _WORDS = {"+": "plus", "-": "minus", "/": "over", "<": "lt", ">": "gt", "=": "eq", r"\lVert": "norm", "|": "given"}
@@ -33,16 +38,25 @@ class Quantity:
     high: int | None = None
 
 
+class Sort(NamedTuple):
+    """Of a declared name. For a function, the others speak of its values."""
+
+    is_array: bool = False
+    is_formula: bool = False
+    is_function: bool = False
+
+
 @dataclass
 class Vocabulary:
     """The same LaTeX always gets the same name, and other LaTeX another.
 
-    `numbers` and `functions` have the symbols, as LaTeX, that are known to be such.
+    `numbers` and `functions` have the symbols, as LaTeX, that are known to be such, and `sorts` those of a claim.
     """
 
     quantities: dict[str, Quantity] = field(default_factory=dict)
     numbers: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
+    sorts: dict[str, Sort] = field(default_factory=dict)
     _names: set[str] = field(default_factory=lambda: set(_RESERVED))
 
     def declare_numbers(self, names: Iterable[str]) -> None:
@@ -51,6 +65,17 @@ class Vocabulary:
             for latex in {text := symbol(name), re.sub(r"\\(epsilon|phi|theta|rho)", r"\\var\1", text)}:
                 with suppress(InputError):
                     self.numbers.add(latex_of(tree_of(list(tokens_of(latex, "")))))
+
+    def declare_terms(self, *roots: Term) -> None:
+        """The variables and `let`s in these, under the symbols that the printer gives them where none has a label."""
+        parts = list(subterms(*roots))
+        named = {written_name(part): part for part in parts if part.op in ("var", "let")}
+        for name, printed in symbols_for(named, [r"\pi"] * any(part.op == "pi" for part in parts)).items():
+            latex, value = latex_of(tree_of(list(tokens_of(printed, "")))), named[name]
+            while declared_sort(value) == "function":
+                value = Term("call", (value, value))
+            self.declare(Quantity(name, latex))
+            self.sorts[latex] = Sort(_is_array(value), is_formula(value), value is not named[name])
 
     def rename(self, quantity: Quantity, name: str) -> None:
         self._names.discard(quantity.name)
@@ -71,6 +96,13 @@ class Vocabulary:
             name = next(it for it in chain([words], others) if it not in self._names)
             self.declare(Quantity(name, latex, kind, low, high))
         return self.quantities[latex]
+
+
+def _is_array(term: Term) -> bool:
+    if term.op in ("let", "provided", "add", "neg", "div", "pow", "sum", "E", "mul"):
+        return any(map(_is_array, term.args if term.op == "mul" else term.args[:1]))
+    is_built = term.op in ("transpose", "inverse", "sqrtm", "identity", "outer", "matrix", "vector")
+    return is_built or bool(SIZE_COUNTS.get(declared_sort(term) or ""))
 
 
 def is_letter(node: Node) -> bool:

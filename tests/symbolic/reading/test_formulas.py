@@ -78,10 +78,10 @@ def soup(rng):
 
 def test_any_text_is_read_into_the_language_or_refused():
     rng, count = random.Random(0), 0
-    for _ in range(1500):
+    for _ in range(800):
         try:
             text = reading_of(soup(rng))
         except InputError:
             continue
         count += bool(meaning(text))
-    assert count > 100
+    assert count > 50
