@@ -121,13 +121,17 @@ def _with_plain_conditions(row: list[Node]) -> list[Node]:
             found += [Node(r"\forall", node.token), *node.inside]  # A reason is assumed, as a condition is.
         else:
             found.append(node)
-    for place, node in enumerate(found):
-        listed = list(takewhile(lambda it: it.kind not in _PUNCTUATION[1:] and not _words(it), found[place + 1 :]))
+    for place in (place for place, node in enumerate(found) if node.kind == "="):
+        node, listed = found[place], list(takewhile(_may_be_listed, found[place + 1 :]))
         listed = listed[:-1] if listed and listed[-1].kind == "," else listed
-        if node.kind == "=" and r",\dots," in latex_of(listed) and not any(map(is_relation, listed)):
+        if r",\dots," in latex_of(listed):
             members = Node(r"\{", node.token, r"\}", (listed,))
             return [*found[:place], replace(node, kind=r"\in"), members, *found[place + 1 + len(listed) :]]
     return found
+
+
+def _may_be_listed(node: Node) -> bool:
+    return node.kind == "," or not (node.kind in _PUNCTUATION or _words(node) or is_relation(node))
 
 
 def _words(node: Node) -> str | None:
@@ -145,8 +149,9 @@ def _is_whole(nodes: Sequence[Node]) -> bool:
 
 def _in_row(row: list[Node]) -> list[Chain]:
     chains, tabs, is_set_off, is_listed = [Chain()], 0, False, False
+    rest = [node for node in row if node.kind not in _PUNCTUATION]
     for place, node in enumerate(row):
-        chain, rest = chains[-1], [it for it in row[place + 1 :] if it.kind not in _PUNCTUATION]
+        chain, rest = chains[-1], rest[node.kind not in _PUNCTUATION :]
         is_whole, words = _is_whole(chain.nodes), _words(node)
         has_ended = is_whole or (not chain.nodes and any(it.nodes for it in chains))
         if (has_ended or chain.nodes) and _is_remark(node, rest, is_set_off and has_ended):
