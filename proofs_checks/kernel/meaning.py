@@ -203,6 +203,7 @@ def _inside(term: Term, args: list[Term]) -> list[Term]:
     inner = definedness(term.args[term.op == "implies"])
     if not inner:
         return []
+    spend(len(inner))
     conditions = apply("and", *inner)
     if term.op == "implies":
         return [apply("implies", meaning(term).args[0], conditions)]
@@ -224,7 +225,9 @@ def definedness(*written: Term) -> tuple[Term, ...]:
         elif term.op in BINDERS:
             conditions += [*definedness(*term.args[1:]), *_domain(term.op, args), *_inside(term, args)]
         elif term.op == "if":  # Only the branch that is taken needs a value.
-            cases = zip((args[0], apply("not", args[0])), map(definedness, term.args[1:]), strict=True)
+            branches = [definedness(branch) for branch in term.args[1:]]
+            spend(sum(map(len, branches)))
+            cases = zip((args[0], apply("not", args[0])), branches, strict=True)
             conditions += definedness(term.args[0])
             conditions += [apply("implies", case, apply("and", *inner)) for case, inner in cases if inner]
         elif term.op == "provided":

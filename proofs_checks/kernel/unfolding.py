@@ -1,4 +1,4 @@
-"""A witness may give a law as a list of probabilities. Its outcomes are then 1, 2, ..., and a sample is a column of them."""
+"""A witness may list a law's probabilities. Its outcomes are then 1, 2, ..., and a sample is a column of them."""
 
 from functools import reduce
 from itertools import product
@@ -6,7 +6,7 @@ from itertools import product
 from proofs_checks.kernel.core import ONE, compare
 from proofs_checks.kernel.refusal import require
 from proofs_checks.kernel.sorts import INT, is_matrix, is_natural, matrix_type
-from proofs_checks.kernel.work import at_index, spend
+from proofs_checks.kernel.work import at_index, building, remembered, spend
 from symbolic.terms import Term, apply, number
 
 MAX_DRAWS, MAX_OUTCOMES = 12, 4096
@@ -17,20 +17,23 @@ def is_a_law(listed: Term) -> list[Term]:
     return [*(apply(">=", p) for p in listed.args), compare(apply("add", *listed.args), "=", ONE)]
 
 
+@remembered
 def _outcomes(law: Term) -> list[tuple[Term, Term]]:
     """Each with its probability. There are none unless the law is listed."""
     if law.op == "matrix":
+        spend(building(0, 0) * len(law.args))
         return [(number(k), p) for k, p in enumerate(law.args, 1)]
     if law.op != "draws" or law.args[0].op != "matrix":
         return []
     single, n = _outcomes(law.args[0]), law.args[1]
     require(is_natural(n) and 1 <= n.value <= MAX_DRAWS and len(single) ** n.value <= MAX_OUTCOMES, "too many samples")
+    spend(2 * building(int(n.value), 0) * len(single) ** int(n.value))
     samples = (tuple(zip(*draws, strict=True)) for draws in product(single, repeat=int(n.value)))
     return [(Term("matrix", drawn, (len(drawn), 1)), apply("mul", *chances)) for drawn, chances in samples]
 
 
 def witness_type(type_: Term) -> Term:
-    """A function of an outcome is given as one of an integer, or of a column. Nothing is given an outcome as its value."""
+    """A function of an outcome is given as one of an integer, or of a column. No outcome is given as a value."""
     if type_.value != "function":
         return type_
     parameter = type_.args[0]

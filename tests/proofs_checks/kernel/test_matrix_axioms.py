@@ -27,6 +27,13 @@ REFUTABLE = [it for it in AXIOMS if not mentions(it, "function", "bool", "for", 
 POINTS, STEPS = 120, 20_000
 
 
+class Model(Arrays):
+    def value(self, term, indices=()):
+        if term.op == "if":
+            return self.value(term.args[1 if self.value(term.args[0], indices) else 2], indices)
+        return super().value(term, indices)
+
+
 def a_value(generator, point, type_):
     match type_.value:
         case "bool":
@@ -73,7 +80,7 @@ def outcomes(claim, theorem):
     """Whether the conclusion holds, at each point that meets the assumptions. Sizes go below 1 too."""
     generator = np.random.default_rng(0)
     for _ in range(POINTS):
-        point = Arrays({}, total=True)
+        point = Model({}, total=True)
         for declared in claim.variables:
             point.values[declared.name] = a_value(generator, point, type_of(declared.term))
         aim(generator, point.values)
@@ -102,6 +109,8 @@ def test_the_refuter_finds_nothing(claim):
 SLIPS = [
     ("excluded-middle", "F or not F", "F or F"),
     ("contradiction", "F and not F", "F or not F"),
+    ("if-true", "b) = a", "b) = b"),
+    ("if-false", "not F", "F"),
     ("frobenius", "fro(A)^2", "fro(A)"),
     ("inner-of-sum", "Z(t)), t, k, n)", "Z(t)), t, k, n - 1)"),
     ("power-start", "n = 0", "n >= 0"),
