@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from bounds.points import Point, point_for
@@ -12,9 +13,14 @@ from bounds.results import Failure, Repair, Result
 from proofs_checks.lines import as_claims, lines_of
 from symbolic.claims import Claim, links
 from symbolic.errors import InputError
-from symbolic.latex.formulas import Typesetter
+from symbolic.latex.abbreviations import Abbreviations
+from symbolic.latex.displays import DisplaySetter
+from symbolic.latex.formulas import FOR
+from symbolic.latex.statements import in_a_sentence
 from symbolic.terms import Term, subterms
 from symbolic.text import claim_to_text, read, read_constant, to_text
+from symbolic.text.events import as_tail
+from symbolic.text.forms import is_formula
 from symbolic.text.tables import spelt
 
 _MOST_ENTRIES = 8  # Of a vector's or a matrix's side, or of a table, for it to be typeset.
@@ -36,19 +42,44 @@ class Fault:
     term: Term | None
     point: Point | None
 
+    @cached_property
+    def _short(self) -> Abbreviations:
+        """With all the claim's names, so that each has the symbol that it has in the statement."""
+        short = Abbreviations(self.claim)
+        for assumption in self.claim.assumptions:
+            short.named(assumption.formula)
+        for goal in self.claim.conclusions:
+            short.shown(goal)
+        return short
+
     def latex(self, term: Term) -> str:
-        roots = (*(it.term for it in self.claim.variables), *self.claim.hypotheses, *self.claim.conclusions)
-        return Typesetter(term, *roots, labels=self.claim.labels).text(term)
+        shown = self._short.shown(term)
+        setter = self._short.setter()
+        # The claim is displayed in full above its fault, but a line of its proof is not.
+        return setter.text(shown) if self.step else in_a_sentence(setter, shown)
 
     def values(self) -> Iterator[tuple[str, str]]:
         """Each variable's value: LaTeX, or else plain text."""
         terms = {it.name: it.term for it in self.claim.variables}
         for name, value in self.witness.items():
             text = written(value)
-            if name in terms and len(text) <= _LONGEST_VALUE and (latex := _value_latex(value)):
-                yield f"{self.latex(terms[name])} = {latex}", ""
+            if name in terms and len(text) <= _LONGEST_VALUE and (latex := self._equation(terms[name], value)):
+                yield latex, ""
             else:
                 yield "", f"{name} = {text}"
+
+    def _equation(self, x: Term, value: object) -> str:
+        setter = self._short.setter()
+        if x.value.sort == "law" and isinstance(value, list):
+            chances = [rf"{setter.text(x)}(\{{{w}\}}) = {_value_latex(p)}" for w, p in enumerate(value, 1)]
+            return r",\ ".join(chances) if len(chances) <= _MOST_ENTRIES else ""
+        if x.value.sort == "function" and isinstance(value, str):
+            with suppress(InputError):
+                head, body, place = setter.applied(x, read_constant(value))
+                sign = r"\iff" if is_formula(body) else "="
+                return f"{setter.text(head, FOR, place)} {sign} {setter.text(body, FOR, place)}"
+        latex = _value_latex(value)
+        return latex and f"{setter.text(x)} = {latex}"
 
     def sentence(self, where: str) -> str:
         at = ", ".join(f"{name} = {written(value)}" for name, value in self.witness.items())
@@ -57,6 +88,8 @@ class Fault:
         if failure.term:
             return f"In {where}, {failure.term} has no value{at}: {failure.reason}."
         sides = f": the left side is {failure.left} and the right side is {failure.right}" if failure.left else ""
+        if self.link and as_tail(self.link) and len(failure.link) > _LONGEST_VALUE:
+            return f"In {where}, the bound on the probability fails{at}{sides}."
         return f"In {where}, {failure.link} fails{at}{sides}."
 
 
@@ -74,7 +107,7 @@ def _value_latex(value: object) -> str:
     with suppress(InputError):
         term = read_constant(written(value))
         if term.op != "matrix" or max(term.value) <= _MOST_ENTRIES:
-            return Typesetter(term).text(term)
+            return DisplaySetter(term).text(term)
     return ""
 
 
@@ -97,8 +130,15 @@ def _fault(claim: Claim, step: str, failure: Failure, witness: dict[str, Any]) -
         parts = (it for it in subterms(*claim.conclusions) if it.args and not it.loose)
         term = next((it for it in parts if to_text(it) == failure.term), None)
     with suppress(InputError):
-        point = point_for(replace(claim, goals=()), witness)
+        point = _point(claim, witness)
     return Fault(claim, step, failure, witness, link, term, point)
+
+
+def _point(claim: Claim, witness: dict[str, Any]) -> Point:
+    if any(it.sort == "law" or (it.parameters and isinstance(witness.get(it.name), str)) for it in claim.variables):
+        # These are for the kernel, and are no values that a user can evaluate at.
+        return {it.term: read_constant(written(witness[it.name])) for it in claim.variables if it.name in witness}
+    return point_for(replace(claim, goals=()), witness)
 
 
 def _formula(claim: Claim, text: str) -> Term | None:
@@ -109,7 +149,7 @@ def _formula(claim: Claim, text: str) -> Term | None:
 
 
 def repaired(claim: Claim, repair: Repair) -> Claim:
-    return replace(read(repair.reading).claims[0], labels=claim.labels)
+    return replace(read(repair.reading).claims[0], labels=claim.labels, id=claim.id, position=claim.position)
 
 
 def change(repair: Repair) -> str:

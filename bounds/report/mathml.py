@@ -21,6 +21,7 @@ _OPERATOR_NAME = re.compile(r"[a-z]{2,}|KL|Unif")
 def mathml(latex: str, is_display: bool = False) -> Markup:
     latex = re.sub(r"\\colon(?![a-z])", ":", _plain_names(latex))
     latex = re.sub(r"\\mathrm\{([A-Za-z0-9]{2,})\}", r"\\text{\1}", latex)
+    latex = latex.replace(r"\mathbf{1}", "𝟏")
     root = convert_to_element(latex)
     root.attrib = {"displaystyle": "true"} if is_display else {}
     for element in root.iter():
@@ -39,6 +40,8 @@ def _mend(element: Element) -> None:
     text = element.text or ""
     if element.tag in ("mi", "mo") and _OPERATOR_NAME.fullmatch(text):
         element.tag, element.attrib = "mo", {"lspace": "0.1em", "rspace": "0.12em"}
+    elif text in ("⟺", "⟹"):
+        element.tag, element.attrib = "mo", {"lspace": "0.4em", "rspace": "0.4em", "stretchy": "false"}
     elif text == "~":
         element.tag, element.text = "mo", "∼"
     elif element.tag == "mo" and text == "/":

@@ -5,11 +5,12 @@ from __future__ import annotations
 import builtins
 import keyword
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from bounds.points import Point, shape
 from numeric.unrolling import closed
 from symbolic.terms import Term, subterms
+from symbolic.text.forms import called
 from symbolic.text.names import spelt_out, written_name
 from symbolic.text.sorts import is_whole
 from symbolic.text.tables import WORDS, nested, rows_of
@@ -28,6 +29,8 @@ HELPERS = {
         "span": "span = lambda a, b: map(N, range(int(a), int(b) + 1))",
         "factorial": "factorial = lambda n: N(math.factorial(int(n)))",
         "binomial": "binomial = lambda n, k: N(math.comb(int(n), int(k)))",
+        "product": "from itertools import product",
+        "samples": "samples = lambda D, n: {S: math.prod(D[w] for w in S) for S in product(D, repeat=int(n))}",
     },
     "fractions": {"floor": "floor = lambda x: N(math.floor(x))", "ceil": "ceil = lambda x: N(math.ceil(x))"},
     "decimal": {
@@ -50,7 +53,7 @@ HELPERS = {
     },
 }
 _TAKEN = {*keyword.kwlist, *dir(builtins), *(name for table in HELPERS.values() for name in table)}
-_TAKEN |= {"N", "TIE", "mp", "left", "right", "fails", "error", "Context", "setcontext"}
+_TAKEN |= {"N", "TIE", "mp", "left", "right", "fails", "error", "chance", "Context", "setcontext"}
 _FORMS = {
     "e": "exp(1)",
     "pi": "(+mp.pi)",
@@ -69,7 +72,7 @@ _FORMS = {
 }
 _CALLED = {"abs", "min", "max", "sqrt", "exp", "log", *HELPERS[""], *HELPERS["mpmath"]}
 _IRRATIONAL = {"e", "sqrt", "exp", "log", "log2"}
-_BEYOND_DECIMAL = {"matrix", "vector", "E", *_FORMS} - _IRRATIONAL
+_BEYOND_DECIMAL = {"matrix", "vector", "uniform", *_FORMS} - _IRRATIONAL
 _OPPOSITE = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
@@ -78,18 +81,34 @@ class Unwritable(Exception):
     """The term has no counterpart in a short program."""
 
 
+def is_finite(binder: Term) -> bool:
+    """Whether a `for` runs over the outcomes of a law that a witness lists."""
+    return binder.args[1].value == "outcome" and _is_listed(binder.args[1].args[0])
+
+
+def _is_listed(law: Term) -> bool:
+    return (law.args[0] if law.op == "draws" else law).op == "var"
+
+
+def _cells(x: Term, value: Term) -> Iterable[Term]:
+    return value.args if x.value.sort == "law" else rows_of(value).values() or [value]
+
+
 class Python:
     """`numbers` names the least module that can compute the `roots` at the point."""
 
     def __init__(self, point: Point, roots: Sequence[Term]) -> None:
         self._point, self._names, self._lets = point, dict[object, str](), list[str]()
-        values = [cell for value in point.values() for cell in rows_of(value).values() or [value]]
+        self._is_in_event = False
+        values = [cell for x, value in point.items() for cell in _cells(x, value)]
         parts = list(subterms(*roots, *values))
         ops, powers = {it.op for it in parts}, [it for it in parts if it.op == "pow"]
         is_huge = any(it.op == "pow" for it in subterms(*values)) and (
             "exp" in ops or any(it.args[1].op != "num" for it in powers)
         )
         is_rational = not ops & _IRRATIONAL and all(is_whole(it.args[1]) for it in powers)
+        if any(it.op == "type" and it.value in ("vector", "matrix") for it in subterms(*values)):
+            ops.add("matrix")
         self.numbers = "mpmath" if is_huge or ops & _BEYOND_DECIMAL else "fractions" if is_rational else "decimal"
 
     def name(self, key: Term, written: str = "") -> str:
@@ -157,6 +176,29 @@ class Python:
                 exponent = self.text(args[1], indices, _ATOM)
                 exponent = f"int({exponent})" if shape(args[0]) else exponent
                 return f"{self._number(args[0], indices, _ATOM)}**{exponent}", _POWER
+            case "call" if not rows_of(self._point.get(called(term)[0], term)):
+                function, values = called(term)
+                given = ", ".join(self._argument(it, indices) for it in values)
+                return f"{self.text(function, indices, _ATOM)}({given})", _ATOM
+            case "lambda":
+                count = len(indices)
+                while term.op == "lambda":
+                    indices, term = (self._unused(term.value, indices), *indices), term.args[0]
+                names = ", ".join(reversed(indices[: len(indices) - count]))
+                return f"lambda {names}: {self._number(term, indices, _SUM)}", _SUM
+            case "draws":
+                return f"samples({self.text(args[0], indices)}, {self.text(args[1], indices)})", _ATOM
+            case "if":
+                was, self._is_in_event = self._is_in_event, True
+                test, self._is_in_event = self.text(args[0], indices), was
+                one, other = (self._number(it, indices, _SUM) for it in args[1:])
+                return f"({one} if {test} else {other})", _ATOM
+            case "E" if _is_listed(args[1]):
+                outcome = self._unused(term.value, indices)
+                body = self.text(args[0], (outcome, *indices), _PRODUCT)
+                return f"sum(chance*{body} for {outcome}, chance in {self.text(args[1], indices)}.items())", _ATOM
+            case "draw":
+                return f"{self.text(args[0], indices, _ATOM)}[int({self.text(args[1], indices)}) - 1]", _ATOM
             case "entry" | "call":
                 places = ", ".join(f"int({self.text(it, indices)}){' - 1' * (op == 'entry')}" for it in args[1:])
                 return f"{self.text(args[0], indices, _ATOM)}[{places}]", _ATOM
@@ -171,7 +213,7 @@ class Python:
             case "E" if not term.loose:  # Written out by the moments of the uniform law.
                 sizes = {x: value for x, value in self._point.items() if x.value.sort in ("int", "function")}
                 return self._piece(closed(term, sizes), ())
-            case "chain" | "and" | "or" | "not" | "implies" | "all":
+            case "chain" | "and" | "or" | "not" | "implies" | "all" | "for":
                 return self.formula(term, True, indices), _ATOM
         texts = [self.text(it, indices) for it in args] if op in _FORMS or op in _CALLED else None
         if texts is None:
@@ -184,12 +226,29 @@ class Python:
     def value(self, term: Term) -> str:
         return self._number(term, (), _SUM)
 
+    def assignment(self, x: Term) -> str:
+        """A law maps each outcome to its probability."""
+        value = self._point[x]
+        if x.value.sort != "law":
+            return f"{self.name(x)} = {self.value(value)}"
+        return f"{self.name(x)} = {{{', '.join(f'N({w}): {self.value(p)}' for w, p in enumerate(value.args, 1))}}}"
+
+    def _argument(self, term: Term, indices: tuple[str, ...]) -> str:
+        """A function's witness takes a sample as a column."""
+        found, text = shape(term), self._number(term, indices, _SUM)
+        is_sample = len(found) == 1 and found[0].value == "outcome" and found[0].args[0].op == "draws"
+        return f"mp.matrix({text})" if is_sample else text
+
     def _cell(self, cell: Term) -> str:
         return WORDS[cell].title() if cell in WORDS else self.value(cell)
 
     def _loop(self, binder: Term, indices: tuple[str, ...]) -> tuple[tuple[str, ...], str]:
-        ends = ["1", *(self.text(it, indices) for it in binder.args[1:])][-2:]
         index = self._unused(binder.value or "i", indices)
+        if binder.op == "for":
+            if not is_finite(binder):
+                raise Unwritable
+            return (index, *indices), f"for {index} in {self.text(binder.args[1].args[0], indices)}"
+        ends = ["1", *(self.text(it, indices) for it in binder.args[1:])][-2:]
         return (index, *indices), f"for {index} in span({', '.join(ends)})"
 
     def formula(self, term: Term, holds: bool, indices: tuple[str, ...] = ()) -> str:
@@ -200,7 +259,7 @@ class Python:
                 return self.formula(args[0], holds, indices)
             case "not":
                 return self.formula(args[0], not holds, indices)
-            case "all":
+            case "all" | "for":
                 inside, loop = self._loop(term, indices)
                 return f"{'all' if holds else 'any'}({self.formula(args[0], holds, inside)} {loop})"
             case "chain":
@@ -220,6 +279,9 @@ class Python:
         if shape(side):
             return f"{'not ' * (sign == '!=')}near(mp.norm({left} - ({right})), 0)"
         is_exact = side.op == "var" and side.value.sort == "int" and right.isdigit()
+        if self._is_in_event and self.numbers != "fractions" and sign in ("<", ">"):
+            # Either answer counts here, so rounding must not part a tie.
+            return f"not at_most({right}, {left})" if sign == "<" else f"not at_most({left}, {right})"
         if self.numbers == "fractions" or sign in ("<", ">") or is_exact:
             return f"{left} {'==' if sign == '=' else sign} {right}"
         if sign == "!=":

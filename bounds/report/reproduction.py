@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from bounds.report.faults import Fault
-from bounds.report.python import HELPERS, Python, Unwritable
+from bounds.report.python import HELPERS, Python, Unwritable, is_finite
 from numeric.errors import NoValue
 from proofs_checks.lines import demand_of
 from symbolic.claims import Claim, Use, links
@@ -24,7 +24,7 @@ def reproduction(fault: Fault) -> str | None:
     given = [*_sorts(claim), *claim.hypotheses]
     code = Python(fault.point, [*given, *claim.conclusions, fault.link])
     try:
-        values = [f"{code.name(x)} = {code.value(value)}" for x, value in fault.point.items()]
+        values = [code.assignment(x) for x in fault.point]
         checks = [*_hypotheses(code, given), *_failure(code, fault, fault.link)]
     except (Unwritable, NoValue):
         return None
@@ -64,7 +64,7 @@ def _sorts(claim: Claim) -> list[Term]:
 def _hypotheses(code: Python, given: list[Term]) -> Iterator[str]:
     line = ""
     for formula in given:
-        if any(part.op == "for" for part in subterms(formula)):
+        if any(part.op == "for" and not is_finite(part) for part in subterms(formula)):
             yield "# One hypothesis is about infinitely many values, and is not checked here."
             continue
         text, definitions = code.text(formula), code.definitions()

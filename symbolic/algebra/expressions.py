@@ -93,6 +93,8 @@ class _Export:
         match term.op:
             case "not" | "implies":
                 return (sympy.Not if term.op == "not" else sympy.Implies)(*args, evaluate=False)
+            case "if":
+                return sympy.Piecewise((args[1], args[0]), (args[2], True), evaluate=False)
             case "is":
                 return _holds(term.value, *args)
             case "matrix":
@@ -162,6 +164,8 @@ class _Export:
             name += "_"
         is_typed = term.op in ("for", "lambda")
         type_ = term.args[1] if is_typed else Term("type", (), "real" if term.op == "E" else "int")
+        if type_.value == "function":
+            raise InputError(f"expected no `for` or `obtain` over a function, such as `{term.value}`: SymPy binds none")
         index = self.symbol(name, type_)
         body = self.expression(term.args[0], (index, *indices))
         rest = [] if is_typed else [self.expression(arg, indices) for arg in term.args[1:]]

@@ -7,10 +7,13 @@ from functools import reduce
 from itertools import groupby
 
 from symbolic.claims import Claim, Definition, Variable
+from symbolic.latex.abbreviations import Abbreviation, Abbreviations
+from symbolic.latex.displays import DisplaySetter
 from symbolic.latex.domains import whole_range
-from symbolic.latex.formulas import CHAIN, FOR, OR, RELATIONS, SUM, Place, Typesetter
-from symbolic.latex.words import escape_text
-from symbolic.terms import Term, subterms, type_of
+from symbolic.latex.formulas import CHAIN, FOR, OR, RELATIONS, SUM, Place
+from symbolic.latex.words import escape_text, script
+from symbolic.terms import Term, type_of
+from symbolic.text.events import Tail, as_tail
 from symbolic.text.forms import is_formula
 
 _LINE = 58  # Roughly the symbols that fit across a page.
@@ -22,13 +25,11 @@ TAB = "\0"  # Where the rows of a display align. A matrix has `&`s of its own.
 
 def definition_to_latex(definition: Definition) -> str:
     """One display: the name equals its body."""
-    setter, name = Typesetter(definition.term, *definition.parameters, labels=definition.labels), definition.term
-    for parameter in definition.parameters:
-        name = Term("call", (name, parameter))
-    if is_formula(definition.body):
-        first, *others = _flush_rows(setter, definition.body, Place())
-        return _display([rf"{setter.text(name)} \iff {{}}{first}", *others])
-    return _display(_rows(setter, Term("chain", (name, definition.body), ("=",))))
+    short = Abbreviations(definition)
+    body = short.named(definition.body)
+    setter = short.setter(definition.term, *definition.parameters)
+    name = reduce(lambda call, it: Term("call", (call, it)), definition.parameters, definition.term)
+    return _display(_defining_rows(setter, name, body, is_formula(definition.body), Place()))
 
 
 def claim_to_latex(claim: Claim) -> str:
@@ -44,28 +45,69 @@ def statement_to_latex(claim: Claim) -> str:
 
 def statement_parts(claim: Claim) -> list[str | list[str]]:
     """Sentences with `$` around their maths, and displays as rows that align at `TAB`."""
-    everyone = [each for declared in claim.variables for each in (declared, *declared.parameters)]
-    ends = [end for each in everyone for end in (each.low, each.high) if end]
-    roots = (*(each.term for each in everyone), *ends, *claim.hypotheses, *claim.conclusions)
-    setter = Typesetter(*roots, labels=claim.labels)
+    short = Abbreviations(claim)
+    assumptions = [part for it in claim.assumptions for part in _conjuncts(short.named(it.formula))]
+    shown = [part for goal in claim.conclusions for part in _conjuncts(short.shown(goal))]
+    setter = short.setter()
     lines: list[str | list[str]] = []
     if claim.variables:
         lines.append(f"Let {_listed(_declarations(setter, claim.variables))}.")
-    # A definition is deeper than those that it uses, so this order defines before it uses.
-    lets = sorted((term for term in subterms(*roots) if term.op == "let"), key=lambda term: term.depth)
-    if lets:
-        rows = [_rows(setter, Term("chain", (let, let.args[0]), ("=",))) for let in lets]
-        lines += ["Define", _punctuated(rows)]
-    assumptions = [part for assumption in claim.assumptions for part in _conjuncts(assumption.formula)]
+    if definitions := short.definitions():
+        lines += ["Define", _punctuated(_fitted([_abbreviation_rows(setter, it) for it in definitions]))]
     texts = [setter.text(assumption) for assumption in assumptions]
     if all(_width(text) <= _INLINE and r"\quad" not in text for text in texts):
         lines += [f"Suppose that {_listed([f'${text}$' for text in texts])}."] if texts else []
     else:
         lines += ["Suppose that", _punctuated([_rows(setter, part) for part in assumptions])]
-    if lines:
-        lines.append("Then")
-    goals = [_rows(setter, part) for goal in claim.conclusions for part in _conjuncts(goal)]
-    return [*lines, _punctuated(goals)]
+    goals = [_conclusion(setter, part) for part in shown]
+    opening = "Then" if lines else ""
+    # Two events that are each likely need not be so together, so each has its own sentence.
+    for _, group in groupby(goals, lambda goal: id(goal) if goal[0] else None):
+        chances, rows = zip(*group, strict=True)
+        if chances[0]:
+            opening = f"{opening.rstrip(',')}, with {chances[0]}," if opening else f"With {chances[0]},"
+        lines += [*filter(None, [opening]), _punctuated(list(rows))]
+        opening = "Moreover,"
+    return lines
+
+
+def in_a_sentence(setter: DisplaySetter, formula: Term) -> str:
+    """A bound on a probability leaves out an event that is too long for a row: brackets do not break."""
+    text, tail = setter.text(formula), as_tail(formula)
+    if tail is None or _width(text) <= _LINE:
+        return text
+    before, after, _ = _around_event(setter, tail, Place())
+    return rf"{before}[\cdots] {after}"
+
+
+def _around_event(setter: DisplaySetter, tail: Tail, place: Place) -> tuple[str, str, Place]:
+    """What stands before and after the brackets of the event, and the place inside them."""
+    drawings, inside = setter.drawings(tail.binders, place)
+    sign = RELATIONS[">=" if tail.is_lower else "<="]
+    return r"\mathbb{P}" + script("_", r",\, ".join(drawings)), f"{sign} {setter.text(tail.bound, SUM, place)}", inside
+
+
+def _conclusion(setter: DisplaySetter, goal: Term) -> tuple[str, list[str]]:
+    """How likely it is, in words, if it bounds a probability; and its rows. A short upper tail stays a formula."""
+    tail = as_tail(goal)
+    if tail is None or (not tail.is_lower and _width(setter.text(goal)) <= _LINE):
+        return "", _rows(setter, goal)
+    drawings, place = setter.drawings(tail.binders, Place())
+    over = _listed([f"${it}$" for it in drawings]) + (", drawn independently" if drawings[1:] else "")
+    chance = f"probability at {'least' if tail.is_lower else 'most'} ${setter.text(tail.bound)}$ over {over}"
+    return chance, _rows(setter, tail.event, place)
+
+
+def _abbreviation_rows(setter: DisplaySetter, definition: Abbreviation) -> list[str]:
+    head, body, place = setter.applied(definition.name, definition.body)
+    return _defining_rows(setter, head, body, definition.is_formula, place)
+
+
+def _defining_rows(setter: DisplaySetter, head: Term, body: Term, is_iff: bool, place: Place) -> list[str]:
+    if not is_iff:
+        return _rows(setter, Term("chain", (head, body), ("=",)), place)
+    name = setter.text(head, FOR, place)
+    return _flush_rows(setter, body, place, lead=rf"{name} {TAB}\iff ")
 
 
 def _conjuncts(formula: Term) -> list[Term]:
@@ -76,7 +118,7 @@ def _listed(phrases: list[str]) -> str:
     return f"{', '.join(phrases[:-1])} and {phrases[-1]}" if len(phrases) > 1 else phrases[0]
 
 
-def _declarations(setter: Typesetter, variables: tuple[Variable, ...]) -> list[str]:
+def _declarations(setter: DisplaySetter, variables: tuple[Variable, ...]) -> list[str]:
     groups = groupby(variables, lambda declared: _domain(setter, declared))
     phrases = []
     for (domain, words), group in groups:
@@ -90,7 +132,7 @@ def _value(declared: Variable) -> Term:
     return reduce(lambda call, parameter: Term("call", (call, parameter.term)), declared.parameters, declared.term)
 
 
-def _domain(setter: Typesetter, declared: Variable) -> tuple[str, str]:
+def _domain(setter: DisplaySetter, declared: Variable) -> tuple[str, str]:
     """What follows the names, in maths and then in words."""
     type_, remarks = type_of(declared.term), []
     for parameter in declared.parameters:
@@ -104,16 +146,22 @@ def _domain(setter: Typesetter, declared: Variable) -> tuple[str, str]:
     return maths, f" ({words})" if words else ""
 
 
-def _rows(setter: Typesetter, formula: Term) -> list[str]:
+def _rows(setter: DisplaySetter, formula: Term, place: Place | None = None) -> list[str]:
     """The rows of an `align`: one for each link, and more where a side is too long."""
-    return (_chain_rows if formula.op == "chain" else _flush_rows)(setter, formula, Place())
+    return (_chain_rows if formula.op == "chain" and not as_tail(formula) else _flush_rows)(
+        setter, formula, place or Place()
+    )
 
 
-def _flush_rows(setter: Typesetter, formula: Term, place: Place, least: int = FOR, lead: str = TAB) -> list[str]:
+def _flush_rows(setter: DisplaySetter, formula: Term, place: Place, least: int = FOR, lead: str = TAB) -> list[str]:
     """Rows that all start at the point of alignment."""
     text, below = setter.text(formula, least, place), f"{TAB}\\quad "
     if _width(lead + text) <= _LINE:
         return [lead + text]
+    if tail := as_tail(formula):
+        before, after, inside = _around_event(setter, tail, place)
+        rows = _flush_rows(setter, tail.event, inside, FOR, below)
+        return [rf"{lead}{before}\bigl[", *rows[:-1], rf"{rows[-1]} \bigr] {after}"]
     if formula.op == "chain":
         rows = _chain_rows(setter, formula, place, may_stand_beside=False)
         return [lead + rows[0][1:], *(below + row[1:] for row in rows[1:])]
@@ -137,7 +185,7 @@ def _flush_rows(setter: Typesetter, formula: Term, place: Place, least: int = FO
     return [lead + text]
 
 
-def _chain_rows(setter: Typesetter, formula: Term, place: Place, may_stand_beside: bool = True) -> list[str]:
+def _chain_rows(setter: DisplaySetter, formula: Term, place: Place, may_stand_beside: bool = True) -> list[str]:
     left, *others = (setter.summands(side, place) for side in formula.args)
     left_width = _width(" ".join(left))
     beside = left_width <= _LINE / 4 or all(left_width + _width(" ".join(side)) <= _LINE for side in others)
@@ -158,6 +206,17 @@ def _broken(lead: str, summands: list[str], room: float) -> list[str]:
             used = _width(summand) + 3
         rows[-1] += f" {summand}"
     return rows
+
+
+def _fitted(statements: list[list[str]]) -> list[list[str]]:
+    """All flush left, if the widest left side and the widest right side would not fit on one row."""
+    sides = [row.partition(TAB)[::2] for rows in statements for row in rows]
+    if sum(max(map(_width, column)) for column in zip(*sides, strict=True)) <= _LINE * 1.15:
+        return statements
+    return [
+        [TAB + first.replace(TAB, ""), *(row.replace(TAB, rf"{TAB}\quad ") for row in others)]
+        for first, *others in statements
+    ]
 
 
 def _punctuated(statements: list[list[str]]) -> list[str]:

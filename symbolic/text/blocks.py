@@ -82,11 +82,24 @@ def build_claim(
     lemmas: Mapping[str, Claim | Informal],
 ) -> Claim:
     """The heading, filled in. `lemmas` are the claims that its proof may use."""
+    said, scope, of_proof = stated(heading, source, blocks, shared, lemmas, Scope)
+    return Proof(scope, said, lemmas).attached(blocks, of_proof)
+
+
+def stated(
+    heading: Claim,
+    source: Source,
+    blocks: Sequence[Block],
+    shared: Mapping[str, Declaration],
+    lemmas: Mapping[str, Claim | Informal],
+    scope_type: type[Scope],
+) -> tuple[Claim, Scope, list[Tree]]:
+    """The claim without its proof, the scope that read it, and the `let`s that belong to the proof."""
     statements = [block.statement for block in blocks]
     of_goal, goal_names = _lets_about_obtained(statements, "obtain", lemmas)
     of_proof, _ = _lets_about_obtained(statements, "use", lemmas)
     local = declarations_in(source, (line for line in statements if line not in of_goal and line not in of_proof))
-    scope = Scope(source, {**shared, **local})
+    scope = scope_type(source, {**shared, **local})
     for declaration in local.values():
         if not (declaration.is_let and declaration.parameters):
             scope.declared(declaration)
@@ -109,7 +122,7 @@ def build_claim(
     said = replace(heading, variables=variables, assumptions=tuple(assumptions), goals=tuple(goals))
     said = replace(said, labels=scope.labels((*said.hypotheses, *formulas)), sought=_sought(scope, said, statements))
     said = replace(said, tries=tuple(tried_point(said, line, source) for line in statements if line.data == "try"))
-    return Proof(scope, said, lemmas).attached(blocks, of_proof)
+    return said, scope, of_proof
 
 
 def _sought(scope: Scope, claim: Claim, statements: Sequence[Tree]) -> Sought | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from symbolic.claims import Claim, Definition, Document, Informal, Position
@@ -81,13 +82,16 @@ def read_term(text: str, path: str | os.PathLike[str], origin: str) -> Definitio
 
 
 def read_within_limits(
-    text: str, file: str = "<text>", *, imports: bool = True
+    text: str, file: str = "<text>", *, imports: bool = True, build: Callable[..., Claim] = build_claim
 ) -> tuple[Document, tuple[Skipped, ...]]:
-    """For a user's file. A claim that is past a limit is set aside, so that it does not cost the others."""
-    return _read(Module(Source(text, file), _read if imports else None))
+    """For a user's file. A claim that is past a limit is set aside, so that it does not cost the others.
+
+    `build` makes each of the text's own claims, and none that it imports.
+    """
+    return _read(Module(Source(text, file), _read if imports else None), build)
 
 
-def _read(module: Module) -> tuple[Document, tuple[Skipped, ...]]:
+def _read(module: Module, build: Callable[..., Claim] = build_claim) -> tuple[Document, tuple[Skipped, ...]]:
     source = module.source
     runs: list[tuple[dict[str, Declaration], Scope]] = []
     declared_anywhere: set[str] = set()
@@ -122,7 +126,7 @@ def _read(module: Module) -> tuple[Document, tuple[Skipped, ...]]:
             if "informal" in kinds:
                 informal.append(build_informal(heading, source, blocks, module.claims))
             elif "show" in kinds:
-                claims.append(build_claim(heading, source, blocks, module.declarations, module.claims))
+                claims.append(build(heading, source, blocks, module.declarations, module.claims))
             else:
                 raise source.error(name, f"expected an indented `show` under the {keyword} `{name}`")
             module.claims[str(name)] = informal[-1] if "informal" in kinds else claims[-1]

@@ -131,7 +131,7 @@ def test_a_name_is_printed_as_its_label():
     source = 'var g "a - b", N "\\E[N]", x "y", y : real\nlet f(t) "\\hat f" = t*g*N^2 + x*y\nlet ok = g > 0'
     function, formula = (definition_to_latex(let).splitlines()[1].strip() for let in read(source).definitions)
     assert function == r"\hat f(t) = t (a - b) (\mathbb{E}[N])^2 + y \, \texttt{y}"
-    assert formula == r"\mathrm{ok} \iff {}a - b > 0"
+    assert formula == r"\mathrm{ok} \iff a - b > 0"
 
 
 def test_text_is_escaped():
