@@ -75,7 +75,7 @@ def _items(audit: Audit) -> list[Item]:
     by_identity = {identity_of(item.entry.statement): item for item in items}
     below: dict[Item, list[Item]] = {}
     for item in items:
-        named = lemmas_of(item.claim) if item.claim else getattr(item.entry.statement, "needs", ())
+        named = [*(lemmas_of(item.claim) if item.claim else ()), *getattr(item.entry.statement, "needs", ())]
         item.supports = [by_identity[key] for key in dict.fromkeys(map(identity_of, named)) if key in by_identity]
         item.faults = faults_of(item.claim, item.entry.result) if item.claim else []
     for item in items:

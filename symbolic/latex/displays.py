@@ -47,14 +47,16 @@ class DisplaySetter(Typesetter):
         return super().domain(type_ if type_.value == "function" else lifted(type_, 1), ends, is_open, place)
 
     def _index(self, term: Term, place: Place) -> str:
-        """A bound `x` keeps its name beside `x_max`."""
+        """A bound `x` keeps its name beside `x_max`. Only an integer is renamed `i`: any other gets a prime."""
         own = term.value and symbol(term.value)
         parts = subterms(term, *(place.later if term.op == "sum" else ()))
         shown = {self.symbols[written_name(part)] for part in parts if part.op in ("var", "let")}
         alike = [it for it in shown if own and own in _LETTER.findall(it)]
         if own and own not in (*shown, *place.indices, "e", r"\pi") and all(map(_DECORATED.fullmatch, alike)):
             return str(own)
-        return super()._index(term, place)
+        index, primed = super()._index(term, place), f"{own}'"
+        is_free = own and "^" not in own and primed not in (*self.symbols.values(), *place.indices)
+        return primed if index != own and is_free and term.op in ("for", "lambda", "E") else index
 
     def _piece(self, term: Term, place: Place) -> Piece:
         if _is_mean(term):

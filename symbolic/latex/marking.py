@@ -48,6 +48,9 @@ class Parameter(str):
         return super().__new__(cls, f"{spelt_out(name)}#")
 
 
+SIZE = Parameter("")  # Marks the number of draws that `mean` took from a sample. The sample is its second argument.
+
+
 class _Written(NamedTuple):
     """What the reader builds a claim from."""
 
@@ -82,6 +85,11 @@ class _MarkingScope(Scope):
             if self.shape(body) == FORMULA or len(self.shape(body)) != 1:
                 return self._marked(name, parameters, body, args)
         return super()._expanded(name, template, args, place)
+
+    def _mean(self, node: Node, sample: Any, place: Place) -> Term:
+        total, count = super()._mean(node, sample, place).args
+        size = Term("let", (count, self.value(sample.children[-1], place)), SIZE)
+        return Term("div", (Term("sum", (*total.args[:2], size), total.value), size))
 
     def _marked(self, name: str, parameters: tuple[str, ...], body: Term, args: Sequence[Term]) -> Term:
         declared = self.declarations[spelt_out(str(name))]

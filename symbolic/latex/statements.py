@@ -18,6 +18,7 @@ from symbolic.text.forms import is_formula
 
 _LINE = 58  # Roughly the symbols that fit across a page.
 _INLINE = 30
+_WIDE = {*"+-=<>", r"\le", r"\ge", r"\ne", r"\in", r"\to", r"\iff", r"\dots", r"\quad", r"\sqrt", r"\sum"}
 _NEW_ROW = r"\\"
 _MATRIX = re.compile(r"\\begin\{pmatrix\}((?:(?!\\begin).)*?)\\end\{pmatrix\}")
 TAB = "\0"  # Where the rows of a display align. A matrix has `&`s of its own.
@@ -53,7 +54,7 @@ def statement_parts(claim: Claim) -> list[str | list[str]]:
     if claim.variables:
         lines.append(f"Let {_listed(_declarations(setter, claim.variables))}.")
     if definitions := short.definitions():
-        lines += ["Define", _punctuated(_fitted([_abbreviation_rows(setter, it) for it in definitions]))]
+        lines += ["Define", _punctuated([_abbreviation_rows(setter, it) for it in definitions])]
     texts = [setter.text(assumption) for assumption in assumptions]
     if all(_width(text) <= _INLINE and r"\quad" not in text for text in texts):
         lines += [f"Suppose that {_listed([f'${text}$' for text in texts])}."] if texts else []
@@ -155,7 +156,8 @@ def _rows(setter: DisplaySetter, formula: Term, place: Place | None = None) -> l
 
 def _flush_rows(setter: DisplaySetter, formula: Term, place: Place, least: int = FOR, lead: str = TAB) -> list[str]:
     """Rows that all start at the point of alignment."""
-    text, below = setter.text(formula, least, place), f"{TAB}\\quad "
+    depth = len(lead.partition(TAB)[2].split(r"\text")[0].split(r"\quad"))
+    text, below = setter.text(formula, least, place), TAB + r"\quad " * depth
     if _width(lead + text) <= _LINE:
         return [lead + text]
     if tail := as_tail(formula):
@@ -211,7 +213,7 @@ def _broken(lead: str, summands: list[str], room: float) -> list[str]:
 def _fitted(statements: list[list[str]]) -> list[list[str]]:
     """All flush left, if the widest left side and the widest right side would not fit on one row."""
     sides = [row.partition(TAB)[::2] for rows in statements for row in rows]
-    if sum(max(map(_width, column)) for column in zip(*sides, strict=True)) <= _LINE * 1.15:
+    if sum(max(map(_width, column)) for column in zip(*sides, strict=True)) <= _LINE * 1.1:
         return statements
     return [
         [TAB + first.replace(TAB, ""), *(row.replace(TAB, rf"{TAB}\quad ") for row in others)]
@@ -221,6 +223,7 @@ def _fitted(statements: list[list[str]]) -> list[list[str]]:
 
 def _punctuated(statements: list[list[str]]) -> list[str]:
     """All their rows, with a comma after each statement but the last."""
+    statements = _fitted(statements) if statements[1:] else statements
     ended = [[*rows[:-1], f"{rows[-1]},"] for rows in statements[:-1]]
     return [row for rows in (*ended, statements[-1]) for row in rows]
 
@@ -248,7 +251,7 @@ def _width(text: str) -> float:
             groups[-1].append(inner * (0.7 if command in ("_", "^") else 1))
             token = "numerator" if command in (r"\frac", r"\binom") else token
         elif token not in ("_", "^", r"\frac", r"\left", r"\right", r"\mathrm", r"\text", r"\operatorname"):
-            wide = token in ("+", "-", "=", "<", ">", r"\le", r"\ge", r"\quad", r"\sqrt", r"\sum")
+            wide = token in _WIDE
             groups[-1].append(2.7 if token[1:] in ("log", "exp", "max", "min", "sin", "cos") else 2 if wide else 0.9)
         last = token
     return sum(groups[0])
