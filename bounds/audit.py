@@ -130,14 +130,14 @@ def _of_statement(result: Result, *, is_explained: bool) -> Iterator[Cause]:
 def _faults_in_proof(
     statement: Stated, result: Result, theorem_of: Callable[[Stated], Theorem | None]
 ) -> Iterator[Cause]:
-    if isinstance(statement, Informal):
+    if isinstance(statement, Claim | Informal):
         for other in statement.needs:
             if (below := theorem_of(other)) and below.status != "verified":
                 text = f"It needs {other.id}, {_which(below.status)}."
                 yield Cause(
                     kind="needs", name=other.id, file=result.file, line=result.line, state=below.status, text=text
                 )
-    elif isinstance(statement, Claim):
+    if isinstance(statement, Claim):
         for line, decided in zip(lines_of(statement), result.lines or (), strict=True):
             if found := _of_line(line, decided, theorem_of):
                 state, text = found

@@ -15,10 +15,9 @@ from symbolic.text import Skipped, claim_to_text, to_text
 from symbolic.text.tables import WORDS, nested, rows_of
 
 if TYPE_CHECKING:
-    from proofs_checks.repair import Edit
-
     from bounds.searches import Finding
     from proofs_checks.decisions import Decision, LineDecision
+    from proofs_checks.repair import Edit
 
 
 def verdict_of(decision: Decision | None) -> Verdict:

@@ -70,7 +70,7 @@ class Paper:
 
 def supports_of(statement: Stated) -> list[Claim | Informal]:
     """What it needs or uses, apart from the axioms and the library's lemmas, which come with their proofs."""
-    named = [*statement.needs] if isinstance(statement, Informal) else []
+    named = [*statement.needs] if isinstance(statement, Claim | Informal) else []
     named += lemmas_of(statement) if isinstance(statement, Claim) else []
     if not named:
         return []

@@ -51,7 +51,7 @@ def pruned(claim: Claim, is_kept: Callable[[Line], bool] = lambda _: True) -> Cl
                 yield replace(line, lemma=haves[line.lemma.position])
 
     steps = tuple(kept(claim.steps))
-    return replace(claim, steps=steps, goals=tuple(map(with_kept, claim.goals)))
+    return replace(claim, needs=(), steps=steps, goals=tuple(map(with_kept, claim.goals)))
 
 
 class Demand(NamedTuple):

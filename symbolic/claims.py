@@ -74,7 +74,7 @@ class Statement:
     """An `assume`, a `show` or a `have`. `link_positions` has one entry for each of `links(formula)`.
 
     `steps` are the lines indented under it. In them, `bound` stand for the variables of its leading `for`s.
-    If it `bounds_a_tail`, they are the `spend`s, then their `budget`, and then the `event`, with the other lines under it.
+    If it `bounds_a_tail`, they are the `spend`s, their `budget`, and the `event`, with the other lines under that.
     """
 
     formula: Term
@@ -146,6 +146,7 @@ class Claim:
     is_fact: bool = False
     labels: tuple[tuple[str, str], ...] = ()  # Names, each with the LaTeX that it is printed as.
     sought: Sought | None = None
+    needs: tuple[Claim | Informal, ...] = ()  # The steps of a proof that is prose.
     tries: tuple[tuple[tuple[Term, Term], ...], ...] = ()  # For each `try`, some variables with their values.
 
     @property

@@ -117,6 +117,8 @@ class Arrays:
                 return indices[term.value]
             case "implies", [condition, then]:
                 return not self.meets(condition, indices) or self.value(then, indices)
+            case "if", [condition, then, otherwise]:
+                return self.value(then if self.value(condition, indices) else otherwise, indices)
             case "provided", [inner, condition]:
                 need(self.total or self.value(condition, indices))
                 return self.value(inner, indices)

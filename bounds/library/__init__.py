@@ -8,7 +8,7 @@ PAPER_FOLDER = Path(__file__).with_name("paper")
 PAPER = tuple(
     PAPER_FOLDER / f"{name}.bounds"
     for name in (
-        *("notation", "section-2", "appendix-C", "section-3", "appendix-D", "section-4"),
+        *("notation", "section-2", "appendix-C", "estimation", "section-3", "appendix-D", "section-4"),
         *("appendix-E", "section-5", "appendix-F", "appendix-B"),
     )
 )

@@ -11,11 +11,13 @@ from random import Random
 
 from proofs_checks.digits import confirmed_digits
 from proofs_checks.kernel import Refusal
+from proofs_checks.kernel.certificates import MAX_WORK
 from proofs_checks.kernel.enclosures import Value
 from proofs_checks.kernel.evaluation import Evaluation
 from proofs_checks.kernel.meaning import meaning
 from proofs_checks.kernel.statements import required_theorem
 from proofs_checks.kernel.unfolding import unfolded, witness_type
+from proofs_checks.kernel.work import limited
 from proofs_checks.refute.constants import written
 from proofs_checks.refute.effort import Effort
 from proofs_checks.refute.judge import Failure
@@ -32,7 +34,8 @@ _NUMBERS = [
     *map(Fraction, ["1", "0", "1/2", "2", "-1", "1/4", "3/4", "1/10", "3", "-1/2", "10", "9/10", "-2", "1/100"])
 ]
 _LAWS = ("[1/2, 1/2]", "[1/2, 1/2]", "[1]", "[1/4, 3/4]", "[1/10, 9/10]", "[1/3, 1/3, 1/3]", "[1/100, 99/100]")
-_STEPS_A_POINT, _PROVER_STEPS, _MOST_UNCERTIFIED, _MOST_CELLS = 2500, 3000, 3, 64
+_STEPS_A_POINT, _PROVER_STEPS, _MOST_UNCERTIFIED, _MOST_CELLS = 8000, 3000, 3, 64
+_WORK_A_POINT = 150_000  # In the kernel's units, so that no large sample is gone through.
 
 
 class LawRefuter:
@@ -64,12 +67,16 @@ class LawRefuter:
             point: Point | None = dict([*partial, {}][turn % (len(partial) + 1)])
             for declared in self.claim.variables:
                 if point is not None and declared.term not in point:
-                    value = self._drawn(declared, point, boldness=min(1.0, 0.15 + turn / 150))
-                    point = value and point | {declared.term: value}
+                    value = None
+                    with suppress(Refusal):
+                        value = self._drawn(declared, point, boldness=min(1.0, 0.15 + turn / 150))
+                    point = point | {declared.term: value} if value else None
             yield point
 
     def _drawn(self, declared: Variable, point: Point, boldness: float) -> Term | None:
         type_, spans = instantiate(type_of(declared.term), point), []
+        if type_.value == "bool":  # No witness can give a formula.
+            return None
         if type_.value == "law":
             return read_constant(self._random.choice(_LAWS))
         for parameter in declared.parameters:
@@ -94,7 +101,7 @@ class LawRefuter:
         ends: list[Value | None] = [None, None]
         for side, end in enumerate((declared.low, declared.high)):
             with suppress(Refusal):
-                ends[side] = end and Evaluation(64, {}).value(meaning(instantiate(end, point)))
+                ends[side] = Evaluation(64, {}).value(meaning(instantiate(end, point))) if end else None
         return [end if isinstance(end, Fraction) else None for end in ends]
 
     def _value(self, type_: Term, ends: list[Fraction | None], boldness: float) -> Term | None:
@@ -134,17 +141,21 @@ class LawRefuter:
         # The kernel sees the witness as it is read back from its text.
         witness = {declared.name: read_constant(to_text(point[declared.term])) for declared in claim.variables}
         guesses = Guesses([meaning(value) for value in witness.values()])
-        *given, denial = required_theorem(claim, "refuted", witness)[1].args
-        if not all(guesses.truth(formula) is not False for formula in given):
-            return
-        self.admissible = True
-        if guesses.truth(denial):
+        is_asked = any(dict(it).items() <= point.items() for it in claim.tries)
+        with limited(MAX_WORK if is_asked else _WORK_A_POINT):
+            *given, denial = required_theorem(claim, "refuted", witness)[1].args
+            if any(guesses.truth(formula) is False for formula in given):
+                return
+            self.admissible, seems_false = True, guesses.truth(denial)
+        if seems_false:
             # A point that was asked for is worth the time of a whole line.
-            seconds = max(deadline - time.monotonic(), 8.0 if claim.tries else 1.0)
+            seconds = max(deadline - time.monotonic(), 8.0 if is_asked else 1.0)
             if certificate := scripts.certify(claim, witness, "refuted", _PROVER_STEPS, seconds):
                 self.found = Counterexample("refuted", witness, certificate, self._failure(witness, guesses))
             else:
-                self.uncertified, self._refusals = self.uncertified or witness, self._refusals + 1
+                self._refusals += 1
+                # Guesses about a `for` are often wrong, so only a point that was asked for is worth a mention.
+                self.uncertified = self.uncertified or (witness if is_asked else None)
 
     def _failure(self, witness: Mapping[str, Term], guesses: Guesses) -> Failure:
         point = {meaning(declared.term): meaning(witness[declared.name]) for declared in self.claim.variables}
@@ -160,7 +171,8 @@ class LawRefuter:
         with suppress(Refusal):
             # A probability is shown only where each of its events was evaluated or proved.
             if sides and all(scripts.settles(side, guesses) for side in sides):
-                return Failure(link, position, *(_digits(guesses.settled(side)) for side in sides))
+                left, right = (_digits(guesses.settled(side)) for side in sides)
+                return Failure(link, position, left, right)
         return Failure(link, position)
 
 

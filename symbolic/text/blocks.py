@@ -106,8 +106,6 @@ def stated(
     for line in statements:
         if line.data == "spend":
             raise source.error(line.children[0], "expected `spend` to be indented under `show P(...) >= ...`")
-        if line.data == "needs":
-            raise source.error(line.children[0], "expected `needs` only with `informal`; a proof says `use`")
         if heading.is_fact and (line.data in ("have", "use") or any(b.below for b in blocks if b.statement is line)):
             raise source.error(line.children[0], "expected no proof under a `fact`; make it a `claim`")
         if line.data in ("assume", "var") or (line.data == "let" and line not in of_goal and line not in of_proof):
@@ -121,6 +119,7 @@ def stated(
     variables = scope.variables(formulas)
     said = replace(heading, variables=variables, assumptions=tuple(assumptions), goals=tuple(goals))
     said = replace(said, labels=scope.labels((*said.hypotheses, *formulas)), sought=_sought(scope, said, statements))
+    said = replace(said, needs=_needs(source, statements, lemmas))
     said = replace(said, tries=tuple(tried_point(said, line, source) for line in statements if line.data == "try"))
     return said, scope, of_proof
 
@@ -141,21 +140,25 @@ def _sought(scope: Scope, claim: Claim, statements: Sequence[Tree]) -> Sought | 
 def build_informal(
     heading: Claim, source: Source, blocks: Sequence[Block], earlier: Mapping[str, Claim | Informal]
 ) -> Informal:
-    texts, needs = [], dict[str, Claim | Informal]()
-    for line in (block.statement for block in blocks):
-        keyword, *rest = line.children
+    statements = [block.statement for block in blocks]
+    for keyword in (line.children[0] for line in statements):
         if heading.is_fact:
             raise source.error(keyword, "expected a `claim` above an informal statement: a `fact` needs a `show`")
-        if line.data == "informal":
-            texts.append(rest[0][1:-1].strip())
-        elif line.data != "needs":
+        if keyword not in ("informal", "needs"):
             raise source.error(keyword, f"expected only `informal` and `needs` in this claim, but found `{keyword}`")
-        for name in rest[::2] if line.data == "needs" else ():
-            if name not in earlier:
-                message = f"expected an earlier claim or fact, but `{name}` is none{did_you_mean(name, earlier)}"
-                raise source.error(name, message)
-            needs[name] = earlier[name]
-    return Informal(heading.id, heading.title, " ".join(texts), tuple(needs.values()), heading.position)
+    text = " ".join(line.children[1][1:-1].strip() for line in statements if line.data == "informal")
+    return Informal(heading.id, heading.title, text, _needs(source, statements, earlier), heading.position)
+
+
+def _needs(
+    source: Source, statements: Sequence[Tree], earlier: Mapping[str, Claim | Informal]
+) -> tuple[Claim | Informal, ...]:
+    names = dict.fromkeys(name for line in statements if line.data == "needs" for name in line.children[1::2])
+    for name in (name for name in names if name not in earlier):
+        raise source.error(
+            name, f"expected an earlier claim or fact, but `{name}` is none{did_you_mean(name, earlier)}"
+        )
+    return tuple(earlier[name] for name in names)
 
 
 def _goals(scope: Scope, statements: Sequence[Tree], lets: Sequence[Tree]) -> list[Statement]:

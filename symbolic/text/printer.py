@@ -180,9 +180,9 @@ class _Printer:
             case "lambda" if given := tables.rows_of(term):
                 return tables.nested(given, lambda cell: tables.WORDS.get(cell) or self.text(cell), tables.spelt), _ATOM
             case "lambda":
-                parameters = []
+                parameters: list[str] = []
                 while term.op == "lambda":
-                    indices = (_index_name(term, indices), *indices)
+                    indices = (unused_name(_index_name(term, indices), indices[: len(parameters)]), *indices)
                     parameters.append(f"{indices[0]} {self._type(term.args[1])}")
                     term = term.args[0]
                 return f"function({', '.join(parameters)}) = {self.text(term, _FOR, indices)}", _FOR
@@ -273,6 +273,8 @@ def _span(low: str | None, high: str | None, low_open: bool, high_open: bool) ->
 def _index_name(binder: Term, indices: tuple[str, ...]) -> str:
     """The name that the index was written with, unless it would hide something that the body mentions."""
     taken = set(mentions(binder.args[0], indices=("", *indices)))
+    if binder.op == "for" and binder.args[1].value == "function":
+        taken.update(BUILT_IN)
     written = [binder.value] if isinstance(binder.value, str) and NAME.fullmatch(binder.value) else []
     candidates = chain(written, "ijk", (f"i_{number}" for number in count(1)))
     return next(name for name in candidates if spelt_out(name) not in taken)

@@ -108,7 +108,6 @@ def test_check_does_not_pass_an_informal_statement(command):
     [
         ('informal "a"\n  show 1 > 0', "only `informal` and `needs`"),
         ('informal "a"\n  needs later', "an earlier claim or fact"),
-        ("needs prose\n  show 1 > 0", "only with `informal`"),
         ("use prose\n  show 1 > 0", "is informal"),
         ("use sharp(C = 1)\n  show 1 > 0", "with no `find`"),
         ("find least C\n  find least D\n  show C > D", "one `find`"),

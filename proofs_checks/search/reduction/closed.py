@@ -11,6 +11,7 @@ from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO
 from proofs_checks.kernel.evaluation import Evaluation
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.kernel.sorts import REAL, fits
+from proofs_checks.kernel.work import spend
 from proofs_checks.search.reduction import logic, polys
 from proofs_checks.search.reduction.effort import MOST_SPLITS
 from proofs_checks.search.reduction.lemmas import Known, limits
@@ -60,6 +61,7 @@ class Guesses:
                 return None if None in found else not settling
         with suppress(Refusal):
             return Evaluation(128, {}).truth(self.settled(formula))
+        spend(1)  # If it was the work that ran out, this says so again.
         return None
 
     def settled(self, term: Term) -> Term:
@@ -102,11 +104,17 @@ class ClosedProver:
         return self._searched(formula)
 
     def _searched(self, formula: Term) -> Step | None:
-        conditions = [choice.args[0] for choice in open_choices(formula)]
-        decided = (self.shown(it if self._guesses.truth(it) else apply("not", it)) for it in conditions)
-        scope = self._scope.knowing(*(Known(step.formula, partial(lambda it: it, step)) for step in decided if step))
-        proof = scope.attempt(formula, MOST_SPLITS, 0.7)
-        return proof() if proof else None
+        """An event that fails has an instance to show it, so those are settled first, and may be enough."""
+        conditions, scope = [choice.args[0] for choice in open_choices(formula)], self._scope
+        failing = [apply("not", it) for it in conditions if not self._guesses.truth(it)]
+        for group in (
+            filter(None, (failing, [it for it in conditions if self._guesses.truth(it)])) if conditions else [[]]
+        ):
+            steps = filter(None, map(self.shown, group))
+            scope = scope.knowing(*(Known(step.formula, partial(lambda it: it, step)) for step in steps))
+            if proof := scope.attempt(formula, MOST_SPLITS * (not conditions), 0.7):
+                return proof()
+        return None
 
     def _absurd(self, holds: Step) -> Step | None:
         """`0 > 0`, from a formula that seems false."""

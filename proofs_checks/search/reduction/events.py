@@ -60,7 +60,7 @@ def _by_lemma(scope: Scope, name: str, given: Sequence[Known] = (), **named: Ter
             return scope.search(scope.knowing(*given), formula, MOST_SPLITS)()
 
     premises = [shown(instantiate(condition, values)) for condition in lemma.conditions]
-    return lemma.given(values, [lambda step=step: step for step in premises])  # type: ignore[misc]
+    return lemma.given(values, [_known(step).proof for step in premises])
 
 
 def _for_each(known: Known, w: Term) -> list[Known]:
@@ -141,7 +141,7 @@ def _together(scope: Scope, tails: Sequence[Likely], w: Term) -> Likely:
 
 
 def union_bound(scope: Scope, total: Term, spent: Sequence[Known], event: Known) -> Known:
-    """A bound on the probability, from those of the spent events and from `event`, which says that they imply its own."""
+    """A bound on the probability, from those of the spent events. `event` says that they imply its own."""
     binders, inner = as_probability(total) or ([], total)
     samples = [_outcome(scope, binder.args[1]) for binder in binders]
     tails = [_tail(scope, known, samples) for known in spent]

@@ -184,6 +184,8 @@ def _inequality(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | No
         return
     if nesting > MAX_NESTING or (nesting and polys.value_of(scope.normal.of(formula.args[0])) is not None):
         return
+    if not nesting and any(formula in lemma.gist for lemma in scope.universals if not lemma.variables):
+        yield from by_conditions(scope, formula, splits)
     yield by_branches(scope, formula, splits) if not nesting else None
     piece = undecided(scope, formula) if splits and not nesting else None
     if piece and piece.op == "abs":

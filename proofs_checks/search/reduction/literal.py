@@ -6,11 +6,14 @@ In a long probabilistic proof most steps are of this kind, and normal forms of i
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import islice, takewhile
 
 from proofs_checks.kernel.polynomials import polynomial
 from proofs_checks.kernel.sorts import SIGNS
+from proofs_checks.search.linear import nonnegative_solution
 from proofs_checks.search.reduction import polys
+from proofs_checks.search.reduction.cases import evident
 from proofs_checks.search.reduction.effort import PRODUCTS
 from proofs_checks.search.reduction.lemmas import Known, Lemma, is_matrix_equation
 from proofs_checks.search.reduction.matching import Trigger, triggers_in
@@ -18,7 +21,7 @@ from proofs_checks.search.reduction.normal import Equation, Normaliser
 from proofs_checks.search.reduction.products import Products
 from proofs_checks.search.reduction.scope import Scope
 from proofs_checks.search.steps import Proof, once, restated
-from symbolic.terms import Term, instantiate
+from symbolic.terms import Term, instantiate, subterms
 
 _ROUNDS, _MOST_INSTANCES = 2, 6
 
@@ -29,12 +32,10 @@ class _AsItStands(Normaliser):
 
 
 def literally(scope: Scope, formula: Term) -> Proof | None:
-    plain = Scope(scope.effort, scope.search, scope)
-    plain.normal = _AsItStands(plain, None)
     facts, seen = [it for it in scope.known.values() if _is_sign(it.formula)], set[Term]()
     terms = triggers_in(formula)
     for turn in range(_ROUNDS + 1):
-        if proof := _restating(formula, facts) or _combination(plain, formula, facts):
+        if proof := _restating(formula, facts) or _linear(scope, formula, facts):
             return proof
         found = (
             [it for lemma in scope.universals for it in _instances(scope, lemma, terms, facts)]
@@ -42,15 +43,32 @@ def literally(scope: Scope, formula: Term) -> Proof | None:
             else []
         )
         if not (new := [it for it in {it.formula: it for it in found}.values() if it.formula not in seen]):
-            return None
+            break
         seen.update(it.formula for it in new)
         facts += new
         terms = list(dict.fromkeys([*terms, *triggers_in(*(it.formula for it in new))]))
-    return None
+    is_wanted = formula.op != "=" and not scope.effort.nesting
+    return Products(_plain(scope), _related(formula, facts)).proof(formula, PRODUCTS // 10) if is_wanted else None
 
 
-def _combination(plain: Scope, formula: Term, facts: list[Known]) -> Proof | None:
-    return None if formula.op == "=" else Products(plain, _related(formula, facts)).proof(formula, PRODUCTS // 10)
+def _plain(scope: Scope) -> Scope:
+    plain = Scope(scope.effort, scope.search, scope)
+    plain.normal = _AsItStands(plain, None)
+    return plain
+
+
+def _linear(scope: Scope, formula: Term, facts: list[Known]) -> Proof | None:
+    """With numbers as weights."""
+    signed = [(sign, known) for known in facts for sign in (1, -1)[: 1 + (known.formula.op == "=")]]
+    columns = [polys.scaled(sign, polynomial(known.formula.args[0])) for sign, known in signed]
+    weights = formula.op == ">=" and nonnegative_solution([*columns, polys.constant(1)], polynomial(formula.args[0]))
+    if not weights:
+        return None
+    exact = (Fraction(int(weight.numerator), int(weight.denominator)) for weight in weights)
+    parts = [
+        (polys.constant(sign * weight), known) for (sign, known), weight in zip(signed, exact, strict=False) if weight
+    ]
+    return _plain(scope).normal.derived(formula, parts).proof
 
 
 def _is_sign(formula: Term) -> bool:
@@ -94,5 +112,9 @@ def _instances(scope: Scope, lemma: Lemma, terms: list[Term], facts: list[Known]
 def _condition(scope: Scope, formula: Term, facts: list[Known]) -> Proof | None:
     if formula in scope.known:
         return scope.known[formula].proof
-    is_heavy = formula.op in SIGNS and any(it.op in ("E", "sum") for it in triggers_in(formula))
-    return _restating(formula, facts) or (None if is_heavy else scope.side(formula))
+    if is_matrix_equation(formula):
+        return evident(scope, formula)
+    if formula.op in SIGNS and not polys.is_scalar(formula):
+        return _restating(formula, facts) or _linear(scope, formula, facts)
+    is_routine = formula.op != "call" and not any(it.op in ("E", "integrable") for it in subterms(formula))
+    return _restating(formula, facts) or (scope.side(formula) if is_routine else None)

@@ -27,13 +27,6 @@ REFUTABLE = [it for it in AXIOMS if not mentions(it, "function", "bool", "for", 
 POINTS, STEPS = 120, 20_000
 
 
-class Model(Arrays):
-    def value(self, term, indices=()):
-        if term.op == "if":
-            return self.value(term.args[1 if self.value(term.args[0], indices) else 2], indices)
-        return super().value(term, indices)
-
-
 def a_value(generator, point, type_):
     match type_.value:
         case "bool":
@@ -80,7 +73,7 @@ def outcomes(claim, theorem):
     """Whether the conclusion holds, at each point that meets the assumptions. Sizes go below 1 too."""
     generator = np.random.default_rng(0)
     for _ in range(POINTS):
-        point = Model({}, total=True)
+        point = Arrays({}, total=True)
         for declared in claim.variables:
             point.values[declared.name] = a_value(generator, point, type_of(declared.term))
         aim(generator, point.values)
