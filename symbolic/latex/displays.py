@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from symbolic.latex.formulas import _LETTER, FOR, PRODUCT, RAISED, SUM, Piece, Place, Typesetter
+from symbolic.latex.formulas import FOR, PRODUCT, RAISED, SUM, Piece, Place, Typesetter
 from symbolic.latex.words import fenced, script, symbol
 from symbolic.terms import Term, lifted, subterms
 from symbolic.text.events import ONE, ZERO, as_probability
@@ -51,7 +51,7 @@ class DisplaySetter(Typesetter):
         own = term.value and symbol(term.value)
         parts = subterms(term, *(place.later if term.op == "sum" else ()))
         shown = {self.symbols[written_name(part)] for part in parts if part.op in ("var", "let")}
-        alike = [it for it in shown if own and own in _LETTER.findall(it)]
+        alike = [it for it in shown if own and own in it]
         if own and own not in (*shown, *place.indices, "e", r"\pi") and all(map(_DECORATED.fullmatch, alike)):
             return str(own)
         index, primed = super()._index(term, place), f"{own}'"
@@ -87,4 +87,4 @@ def _is_choice(term: Term) -> bool:
 def _is_mean(term: Term) -> bool:
     if term.op != "div" or term.args[0].op != "sum" or term.args[0].args[1:] != (ONE, term.args[1]):
         return False
-    return any(part.op == "draw" for part in subterms(term)) or term.args[1].op == "var"
+    return any(part.op in ("draw", "drawn") for part in subterms(term)) or term.args[1].op == "var"
