@@ -211,12 +211,16 @@ def _broken(lead: str, summands: list[str], room: float) -> list[str]:
 
 
 def _fitted(statements: list[list[str]]) -> list[list[str]]:
-    """All flush left, if the widest left side and the widest right side would not fit on one row."""
+    """All flush left, if one is or if the widest left side and the widest right side would not fit on one row."""
     sides = [row.partition(TAB)[::2] for rows in statements for row in rows]
-    if sum(max(map(_width, column)) for column in zip(*sides, strict=True)) <= _LINE * 1.1:
+    fits = sum(max(map(_width, column)) for column in zip(*sides, strict=True)) <= _LINE * 1.1
+    if fits and not any(rows[0].startswith(TAB) for rows in statements):
         return statements
     return [
-        [TAB + first.replace(TAB, ""), *(row.replace(TAB, rf"{TAB}\quad ") for row in others)]
+        [
+            TAB + first.replace(TAB, ""),
+            *(row.replace(f"{TAB}\\quad ", TAB).replace(TAB, rf"{TAB}\quad ") for row in others),
+        ]
         for first, *others in statements
     ]
 
