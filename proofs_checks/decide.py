@@ -60,7 +60,8 @@ def decide(claim: Claim, seconds: float, lemmas: Mapping[str, Mapping[str, Any] 
 
 def _attacked(fact: Claim, seconds: float, started: float) -> Decision:
     refuter, deadline = refuter_for(fact), started + 0.93 * seconds
-    if refuter and (found := refuter.run(seconds * REFUTER_STEPS_A_SECOND * _SHARE_FOR_A_FACT, deadline)):
+    share = _SHARE_FOR_A_FACT * seconds
+    if refuter and (found := refuter.run(share * REFUTER_STEPS_A_SECOND, started + 1.5 * share)):
         return refutation(refuter, found, seconds, deadline)
     return Decision("unknown", tried=searched(refuter))
 

@@ -46,7 +46,7 @@ WORKED = {
     ),
 }
 TYPESET = {
-    "alpha": r"[\langle v, \Delta v \rangle^2] \ge \frac{4}{45 d^2} \lVert \Delta \rVert_F^2",
+    "alpha": r"[\langle v, \Delta \, v \rangle^2] \ge \frac{4}{45 d^2} \lVert \Delta \rVert_F^2",
     "total_variation": r"\forall t \in \{1, \dots, T\} \colon\ \lVert q(t) - p(t) \rVert_1 \le t a",
     "K": r"K_{\mathrm{repaired}} \lVert \phi - \phi' \rVert_F",
     "epsilon": r"\right) \le \delta",

@@ -25,7 +25,7 @@ claim c
 """
 
 
-def checked(tmp_path, text, timeout=20):
+def checked(tmp_path, text, timeout=10):
     (tmp_path / "f.bounds").write_text(text)
     return check_claims(read_file(tmp_path / "f.bounds").claims[-1:], timeout)[0]
 
@@ -84,13 +84,13 @@ def test_the_proof_of_theorem_3_3_stops_without_centred_noise(tmp_path):
     text = (tmp_path / "estimation.bounds").read_text().replace(" and centred(D, x, xi)", "")
     (tmp_path / "estimation.bounds").write_text(text)
     claim = next(it for it in read_file(tmp_path / "estimation.bounds").claims if it.id == "small-error")
-    [result] = check_claims([claim], 12)
-    assert (result.verdict, open_lines(result)) == ("unknown", [("use", "unbiased")])
+    [result] = check_claims([claim], 8)
+    assert (result.verdict, open_lines(result)) == ("unknown", [("have", "event"), ("use", "unbiased")])
 
 
 def test_the_repaired_theorem_3_3_is_verified_from_library_facts(command):
     text = f'import "{PAPER_FOLDER}/section-3.bounds"\nclaim mine\n  informal "It."\n  needs theorem-3.3-repaired\n'
-    [theorem] = json.loads(command("audit", "f.bounds", "--json", "--timeout", "40", text=text).out)["theorems"]
+    [theorem] = json.loads(command("audit", "f.bounds", "--json", "--timeout", "20", text=text).out)["theorems"]
     assert ([cause["kind"] for cause in theorem["causes"]], sorted(theorem["rests_on"])) == (
         ["informal"],
         ["cover", "hoeffding"],
