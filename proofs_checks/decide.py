@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from proofs_checks.decisions import MAY_BE_VACUOUS, PROVER_STEPS_A_SECOND, REFUTER_STEPS_A_SECOND, Decision
+from proofs_checks.decisions import LINES_A_TRY, MAY_BE_VACUOUS, PROVER_STEPS_A_SECOND, REFUTER_STEPS_A_SECOND, Decision
 from proofs_checks.kernel import Refusal, check
 from proofs_checks.lines import lines_of
 from proofs_checks.refute import Refuter
@@ -36,7 +36,9 @@ def prepare(claims: Iterable[Claim]) -> None:
 
 def allowance(claim: Claim, seconds: float) -> float:
     """The time that `decide` may take. Unless the claim is scalar and has no proof, each line has its own."""
-    return seconds if claim.is_fact or _is_plain(claim) else seconds * (len(claim.goals) + len(lines_of(claim)))
+    if claim.is_fact or _is_plain(claim):
+        return seconds
+    return seconds * (len(claim.goals) + len(lines_of(claim)) + LINES_A_TRY * len(claim.tries))
 
 
 def decide(claim: Claim, seconds: float, lemmas: Mapping[str, Mapping[str, Any] | None] | None = None) -> Decision:
@@ -59,7 +61,7 @@ def decide(claim: Claim, seconds: float, lemmas: Mapping[str, Mapping[str, Any] 
 
 
 def _attacked(fact: Claim, seconds: float, started: float) -> Decision:
-    refuter, deadline = refuter_for(fact), started + 0.93 * seconds
+    refuter, deadline = refuter_for(fact, seconds / 2), started + 0.93 * seconds
     share = _SHARE_FOR_A_FACT * seconds
     if refuter and (found := refuter.run(share * REFUTER_STEPS_A_SECOND, started + 1.5 * share)):
         return refutation(refuter, found, seconds, deadline)

@@ -11,6 +11,7 @@ from symbolic.terms import Term
 
 REFUTER_STEPS_A_SECOND = 700_000
 PROVER_STEPS_A_SECOND = 300
+LINES_A_TRY = 3  # In time: the hypotheses at its point are proofs of their own.
 MAY_BE_VACUOUS = "no point that meets the hypotheses was found, so the claim may be vacuous"
 
 

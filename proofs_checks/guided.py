@@ -11,6 +11,7 @@ from typing import Any
 
 from proofs_checks.citations import Citations
 from proofs_checks.decisions import (
+    LINES_A_TRY,
     MAY_BE_VACUOUS,
     PROVER_STEPS_A_SECOND,
     REFUTER_STEPS_A_SECOND,
@@ -73,7 +74,7 @@ class Guided:
             return replace(decision, lines=dict(self._of_the_lines(shown)), of_lines=whole)
 
     def _of_the_claim(self) -> Decision:
-        claim, refuter = self.claim, refuter_for(self.claim)
+        claim, refuter = self.claim, refuter_for(self.claim, 0.9 * LINES_A_TRY * self.seconds)
         if refuted := self._refuted(refuter, _FIRST_LOOK):
             if self.lines:  # They get their verdicts all the same.
                 self._follow(replace(claim, goals=tuple(it for it in claim.goals if it.steps) or _nothing(claim)))

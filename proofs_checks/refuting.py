@@ -38,14 +38,14 @@ def is_abstract(declared: Variable) -> bool:
     return declared.sort in _ABSTRACT_SORTS
 
 
-def refuter_for(claim: Claim) -> Search | None:
+def refuter_for(claim: Claim, seconds_a_try: float = 0.0) -> Search | None:
     if claim.is_scalar and not claim.tries:
         return Refuter(claim, certify)
     ops = {term.op for term in subterms(*claim.hypotheses, *claim.conclusions)}
     if "if" in ops or claim.tries or any(declared.sort == "law" for declared in claim.variables):
         from proofs_checks.refute.laws import LawRefuter
 
-        return LawRefuter(claim)
+        return LawRefuter(claim, seconds_a_try)
     if any(map(is_abstract, claim.variables)) or ops & {"for", "E"}:
         from proofs_checks.refute.sequences import SequenceRefuter, is_within_reach
 

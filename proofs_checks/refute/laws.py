@@ -39,9 +39,10 @@ _WORK_A_POINT = 150_000  # In the kernel's units, so that no large sample is gon
 
 
 class LawRefuter:
-    """`admissible` says that some point seemed to meet the hypotheses."""
+    """`admissible` says that some point seemed to meet the hypotheses. A `try` has its own time, past a deadline."""
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, seconds_a_try: float) -> None:
+        self._seconds_a_try = seconds_a_try
         self.claim, self.effort, self.admissible = claim, Effort(), False
         self.found: Counterexample | None = None
         self.uncertified: dict[str, Term] | None = None
@@ -148,8 +149,7 @@ class LawRefuter:
                 return
             self.admissible, seems_false = True, guesses.truth(denial)
         if seems_false:
-            # A point that was asked for is worth the time of a whole line.
-            seconds = max(deadline - time.monotonic(), 8.0 if is_asked else 1.0)
+            seconds = max(deadline - time.monotonic(), 1.0, self._seconds_a_try * is_asked)
             if certificate := scripts.certify(claim, witness, "refuted", _PROVER_STEPS, seconds):
                 self.found = Counterexample("refuted", witness, certificate, self._failure(witness, guesses))
             else:

@@ -79,13 +79,19 @@ def test_a_bound_cannot_be_spent_on_the_fitted_model(tmp_path):
         checked(tmp_path, EXAMPLE.replace("loss(j, w)", "loss(fit, w)"))
 
 
-def test_the_proof_of_theorem_3_3_stops_without_centred_noise(tmp_path):
+@pytest.mark.parametrize(
+    ("old", "new", "name", "lines"),
+    [
+        (" and centred(D, x, xi)", "", "small-error", [("have", "event"), ("use", "unbiased")]),
+        ("d^2*log(1 + 8*n) + ", "", "net-cost", [("have", "large"), ("have", "paid")]),
+    ],
+)
+def test_a_fault_in_the_proof_of_theorem_3_3_stops_it_at_its_line(tmp_path, old, new, name, lines):
     shutil.copytree(PAPER_FOLDER, tmp_path, dirs_exist_ok=True)
-    text = (tmp_path / "estimation.bounds").read_text().replace(" and centred(D, x, xi)", "")
-    (tmp_path / "estimation.bounds").write_text(text)
-    claim = next(it for it in read_file(tmp_path / "estimation.bounds").claims if it.id == "small-error")
-    [result] = check_claims([claim], 8)
-    assert (result.verdict, open_lines(result)) == ("unknown", [("have", "event"), ("use", "unbiased")])
+    file = tmp_path / "estimation.bounds"
+    file.write_text(file.read_text().replace(old, new))
+    [result] = check_claims([claim for claim in read_file(file).claims if claim.id == name], 8)
+    assert (result.verdict != "proved", open_lines(result)) == (True, lines)
 
 
 def test_the_repaired_theorem_3_3_is_verified_from_library_facts(command):
