@@ -1,6 +1,5 @@
 """Probabilistic proofs go through, each planted fault stops one at its line, and finite laws refute."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import pytest
 
 from bounds.certificates import save, verify_all
 from bounds.checking import check_claims
-from bounds.library import PAPER_FOLDER
+from bounds.library import PAPER, PAPER_FOLDER
 from symbolic.errors import InputError
 from symbolic.text import read_file
 
@@ -94,13 +93,14 @@ def test_a_fault_in_the_proof_of_theorem_3_3_stops_it_at_its_line(tmp_path, old,
     assert (result.verdict != "proved", open_lines(result)) == (True, lines)
 
 
-def test_the_repaired_theorem_3_3_is_verified_from_library_facts(command):
-    text = f'import "{PAPER_FOLDER}/section-3.bounds"\nclaim mine\n  informal "It."\n  needs theorem-3.3-repaired\n'
-    [theorem] = json.loads(command("audit", "f.bounds", "--json", "--timeout", "20", text=text).out)["theorems"]
-    assert ([cause["kind"] for cause in theorem["causes"]], sorted(theorem["rests_on"])) == (
-        ["informal"],
-        ["cover", "hoeffding"],
-    )
+def test_the_repaired_theorems_are_proved_from_library_facts():
+    net = {"cover", "hoeffding"}
+    facts = {"3.3-repaired": net, "D.2-repaired": net, "E.2-repaired": net | {"polar"}, "B.7-modules": net}
+    claims = {claim.id: claim for file in PAPER for claim in read_file(file).claims}
+    results = check_claims([claims[f"theorem-{name}"] for name in facts], 20)
+    assert [(it.verdict, set(it.rests_on), it.warning) for it in results] == [
+        ("proved", it, None) for it in facts.values()
+    ]
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,7 @@ def test_a_library_lemma_counts_only_with_its_certificate(check, command, monkey
     assert check(text, "--save", "saved", timeout="30")[1]["c"]["rests_on"] == []
     assert command("verify", "saved").out.startswith("saved/c.json: accepted: c is proved\n")
     monkeypatch.setattr(library, "stored_certificate", lambda _: None)
-    code, claims = check(text, timeout="10")
+    code, claims = check(text, "--no-cache", timeout="10")
     assert code == 3
     assert "has no certificate" in claims["c"]["tried"]
 

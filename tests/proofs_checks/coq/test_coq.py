@@ -119,6 +119,6 @@ def test_the_audit_marks_each_claim(copy, tmp_path, monkeypatch):
     (tmp_path / "f.bounds").write_text("var x : real\nclaim yes\n  show x^2 >= 0\nclaim no\n  show x > 0\n")
     run = CliRunner().invoke(app, ["audit", str(tmp_path / "f.bounds"), "--coq"])
     assert run.exit_code == 0
-    assert "proved: yes [confirmed by Coq]" in run.output
-    assert "refuted: no [confirmed by Coq]" in run.output
+    assert "verified: yes [confirmed by Coq]" in run.output
+    assert "false: no [confirmed by Coq]" in run.output
     assert "Coq confirmed 2 of 2 verdicts" in run.output

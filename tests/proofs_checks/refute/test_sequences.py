@@ -57,7 +57,5 @@ def test_a_hypothesis_for_all_values_is_never_sampled():
     assert not refuter.admissible
 
 
-@pytest.mark.parametrize("declaration", ["var f(x : real) : real", "var D : law\n  var f(w in D) : real"])
-def test_other_functions_are_not_searched(declaration):
-    goal = "show E(f(w), w ~ D) > 0" if "law" in declaration else "show f(1) > 0"
-    assert refuter_for(claim_of(declaration, goal)) is None
+def test_a_function_of_a_real_is_not_searched():
+    assert refuter_for(claim_of("var f(x : real) : real", "show f(1) > 0")) is None

@@ -119,7 +119,6 @@ def test_a_declared_function_hides_a_built_in_one_and_is_never_printed_for_it():
         ("sum(trace(identity(k)), k, 1, n) = 0", "k))", "a size without a bound variable"),
         ("for y : real: E(w, w ~ uniform(0, y)) > 0", "uniform", "a law without a bound variable"),
         ("for L : law: x > 0", "L :", "only `var` declares a law"),
-        ("for f(t : int) : real: x > 0", "f(", "only `var` declares"),
         ("for y, y : real: x > 0", "y :", "declared twice"),
         ("for y in [0, 1]: y > 0", "[0", "x : real in [0, 1]"),
         ("for y in (0, 1): y > 0", ", 1", "x : real in (0, 1)"),

@@ -143,7 +143,7 @@ def test_binders_calls_and_expanded_lets_read_back_identical(obtain, formula):
 def test_the_forms_that_only_a_proof_has():
     x, formula = variable("x"), read_question("x > 0").conclusions[0]
     assert to_text(apply("implies", formula, Term("is", (x,), "psd"))) == "x > 0 implies x is psd"
-    assert to_text(Term("lambda", (Term("index", (), 0), Term("type", (), "int")), "t")) == "(t : int) -> t"
+    assert to_text(Term("lambda", (Term("index", (), 0), Term("type", (), "int")), "t")) == "function(t : int) = t"
 
 
 def test_numbers():

@@ -51,8 +51,14 @@ def test_a_proof_is_a_tree_over_fresh_variables():
         ("use cauchy(x = u, y = M*[1, 2])", {"d": "n", "x": "u", "y": "M*[1, 2]"}),
         ("let x = [1, 2]; use cauchy(y = x)", {"d": "2", "x": "x", "y": "x"}),
         ("use mean-bound(z = g, lo = 0)", {"D": "G", "lo": "0", "z": "g"}),
-        ("let z(v) = h(v, 2); use mean-bound(D = G, lo = 0)", {"D": "G", "lo": "0", "z": "(x_1 in G) -> h(x_1, 2)"}),
-        ("use mean-bound(z(v) = h(v, lo), D = G) for lo : int", {"D": "G", "lo": "lo", "z": "(v in G) -> h(v, lo)"}),
+        (
+            "let z(v) = h(v, 2); use mean-bound(D = G, lo = 0)",
+            {"D": "G", "lo": "0", "z": "function(x_1 in G) = h(x_1, 2)"},
+        ),
+        (
+            "use mean-bound(z(v) = h(v, lo), D = G) for lo : int",
+            {"D": "G", "lo": "lo", "z": "function(v in G) = h(v, lo)"},
+        ),
         ("have two: for i, j in 1..n: i + j > 0; use two(i = n)", {"i": "n"}),
         ("have two: for i, j in 1..n: i + j > 0; use two(j = 1) for i in 1..2", {"i": "i_1", "j": "1"}),
         ("have two: for i, j in 1..n: i + j > 0; use two", {}),
