@@ -23,6 +23,7 @@ ROWS = list(csv.DictReader((Path(__file__).parents[1] / "corpus/paper-key.csv").
 KEY = {row["claim"]: (row["verdict"], row["status"]) for row in ROWS}
 FALSE = {name for name, (_, status) in KEY.items() if status == "false"}
 LEFT_OUT = Outcome(None, 0.0, "it was left out")
+pytestmark = pytest.mark.xdist_group("paper")  # One worker makes the audit.
 
 
 @pytest.fixture(scope="module")
