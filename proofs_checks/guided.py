@@ -23,6 +23,7 @@ from proofs_checks.kernel.meaning import holding
 from proofs_checks.lines import Line, as_claims, lines_of, pruned
 from proofs_checks.refute.laws import LawRefuter
 from proofs_checks.refute.matrices import MatrixRefuter
+from proofs_checks.refute.resumable import Resumable
 from proofs_checks.refute.sequences import SequenceRefuter
 from proofs_checks.refuting import Search, is_abstract, refutation, refuter_for, searched
 from proofs_checks.search import prove
@@ -195,7 +196,7 @@ def _nothing(claim: Claim) -> tuple[Statement, ...]:
 
 def _is_met(claim: Claim, refuter: Search | None, steps: float, deadline: float) -> bool:
     """Whether floats find a point that meets the hypotheses. The goals, and what only they speak of, play no part."""
-    if isinstance(refuter, MatrixRefuter | SequenceRefuter | LawRefuter) and refuter.admissible:
+    if isinstance(refuter, Resumable) and refuter.admissible:
         return True
     spoken_of = frozenset().union(*(formula.variables for formula in claim.hypotheses))
     variables = tuple(it for it in claim.variables if it.term in spoken_of or not is_abstract(it))

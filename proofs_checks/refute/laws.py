@@ -19,9 +19,9 @@ from proofs_checks.kernel.statements import required_theorem
 from proofs_checks.kernel.unfolding import unfolded, witness_type
 from proofs_checks.kernel.work import limited
 from proofs_checks.refute.constants import written
-from proofs_checks.refute.effort import Effort
 from proofs_checks.refute.judge import Failure
 from proofs_checks.refute.refuter import Counterexample
+from proofs_checks.refute.resumable import Resumable
 from proofs_checks.search.reduction import scripts
 from proofs_checks.search.reduction.closed import Guesses
 from symbolic.claims import Claim, Variable, links
@@ -38,16 +38,13 @@ _STEPS_A_POINT, _PROVER_STEPS, _MOST_UNCERTIFIED, _MOST_CELLS = 8000, 3000, 3, 6
 _WORK_A_POINT = 150_000  # In the kernel's units, so that no large sample is gone through.
 
 
-class LawRefuter:
-    """`admissible` says that some point seemed to meet the hypotheses. A `try` has its own time, past a deadline."""
+class LawRefuter(Resumable):
+    """A `try` has its own time, past a deadline."""
 
     def __init__(self, claim: Claim, seconds_a_try: float) -> None:
+        super().__init__(claim)
         self._seconds_a_try = seconds_a_try
-        self.claim, self.effort, self.admissible = claim, Effort(), False
-        self.found: Counterexample | None = None
-        self.uncertified: dict[str, Term] | None = None
         self._random, self._refusals = Random(0), 0
-        self._seen: set[tuple[Term, ...]] = set()
         self._points = self._candidates()
 
     def run(self, steps: float, deadline: float) -> Counterexample | None:

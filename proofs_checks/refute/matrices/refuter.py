@@ -14,7 +14,7 @@ import numpy as np
 from numeric.solving import ZERO
 from numeric.stacks import Stack
 from proofs_checks.kernel import Refusal
-from proofs_checks.refute.effort import Effort, OutOfTime
+from proofs_checks.refute.effort import OutOfTime
 from proofs_checks.refute.matrices.charts import Chart, Plan
 from proofs_checks.refute.matrices.draws import drawn
 from proofs_checks.refute.matrices.fields import Irrational, RationalField, literals
@@ -23,6 +23,7 @@ from proofs_checks.refute.matrices.plain import costs, plainer, rational, withou
 from proofs_checks.refute.matrices.problem import Problem, Sizes
 from proofs_checks.refute.matrices.witnesses import certified
 from proofs_checks.refute.refuter import Counterexample
+from proofs_checks.refute.resumable import Resumable
 from symbolic.claims import Claim
 from symbolic.errors import InputError
 from symbolic.terms import Term, relation, subterms
@@ -43,18 +44,11 @@ _TIME_TO_CERTIFY = 0.5  # Seconds past the deadline, so that a point found just 
 _BEYOND = ("for", "lambda", "call", "provided", "E", "uniform", "draws", "draw", "drawn")
 
 
-class MatrixRefuter:
-    """A search that can be resumed. `admissible` says whether floats met the hypotheses at any point."""
-
+class MatrixRefuter(Resumable):
     def __init__(self, claim: Claim) -> None:
-        self.claim = claim
-        self.effort = Effort()
-        self.found: Counterexample | None = None
-        self.uncertified: dict[str, Term] | None = None  # A point that seems to fail, but got no certificate.
-        self.admissible = False
+        super().__init__(claim)
         self._random = np.random.default_rng(0)
         self._refusals: Counter[str] = Counter()
-        self._seen: set[object] = set()
         is_within_reach = not any(term.op in _BEYOND for term in subterms(*claim.hypotheses, *claim.conclusions))
         self._searches = self._schedule() if is_within_reach else iter(())
         self._search: Iterator[tuple[Landscape, Survey]] = iter(())

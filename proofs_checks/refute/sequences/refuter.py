@@ -12,10 +12,11 @@ import numpy as np
 
 from numeric.errors import NoValue
 from proofs_checks.kernel import Refusal
-from proofs_checks.refute.effort import Effort, OutOfTime
+from proofs_checks.refute.effort import OutOfTime
 from proofs_checks.refute.matrices import MatrixRefuter
 from proofs_checks.refute.matrices.problem import Sizes
 from proofs_checks.refute.refuter import Counterexample, Refuter
+from proofs_checks.refute.resumable import Resumable
 from proofs_checks.refute.sequences.instances import Instance
 from proofs_checks.refute.sequences.lengths import Lengths
 from proofs_checks.refute.sequences.profiles import Survey
@@ -36,19 +37,12 @@ _BEFORE_DOUBTFUL = 500_000
 _IRRATIONAL = ("sqrt", "pow", "exp", "log", "norm")
 
 
-class SequenceRefuter:
-    """A search that can be resumed. `admissible` says whether floats met the hypotheses at any point."""
-
+class SequenceRefuter(Resumable):
     def __init__(self, claim: Claim) -> None:
-        self.claim = claim
-        self.effort = Effort()
-        self.found: Counterexample | None = None
-        self.uncertified: dict[str, Term] | None = None  # A point that seems to fail, but got no certificate.
-        self.admissible = False
+        super().__init__(claim)
         self._random = np.random.default_rng(0)
         self._instances: dict[tuple[int, ...], Instance | None] = {}
         self._refuters: dict[Instance, Refuter | MatrixRefuter | None] = {}
-        self._seen: set[object] = set()
         self._postponed: list[Task] = []  # The first doubtful point is likely the smallest.
         self._tasks = self._schedule()
         self._task: Task | None = None  # One that the clock cuts short is begun again.
