@@ -4,7 +4,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -15,6 +15,7 @@ import typer
 
 from bounds import certificates, library
 from bounds.api import DEFAULT_DIGITS
+from bounds.arguments import assigned_values, subject_named
 from bounds.audit import audited
 from bounds.baselines import Baselines
 from bounds.checking import DEFAULT_TIMEOUT, Search, Stated, check_claims, require_timeout
@@ -24,11 +25,10 @@ from bounds.report.data import to_json
 from bounds.report.terminal import progress, show, waiting
 from bounds.report.text import Line, answer, exported, report
 from bounds.results import Result
-from symbolic.claims import Claim, Definition, Document, Statement
-from symbolic.errors import InputError, did_you_mean
+from symbolic.claims import Claim, Definition, Statement
+from symbolic.errors import InputError
 from symbolic.text import Skipped, file_text, read_file, read_term
 from symbolic.text.forms import is_formula
-from symbolic.text.names import spelt_out
 
 ALL_PROVED, SOME_FAIL, BAD_INPUT, SOME_UNKNOWN = range(4)
 _VERIFY_TIMEOUT, _SCAN_TIMEOUT = 60.0, 2.0
@@ -232,7 +232,7 @@ def evaluate(
     from bounds.evaluation import link_values, unmet_conditions, value_at
     from bounds.points import point_for
 
-    subject, values = _find(read_file(file), name), _values(assignments or [])
+    subject, values = subject_named(read_file(file), name), assigned_values(assignments or [])
     if isinstance(subject, Definition) and is_formula(subject.body):
         subject = Claim(name, "", subject.variables, (), (Statement(subject.term, subject.position),), subject.position)
     if rates:
@@ -246,14 +246,12 @@ def evaluate(
         if isinstance(subject, Definition):
             subject = usefulness.reaching(subject, read_term(target or "", file, "<target>"))
         found = usefulness.crossing(subject, solve, values, digits)
-        for condition in unmet_conditions(subject, point_for(subject, {**values, solve: found.holds})):
-            typer.echo(f"warning: this point does not meet `{condition}`", err=True)
+        _warn_of(unmet_conditions(subject, point_for(subject, {**values, solve: found.holds})))
         typer.echo(found.in_words(subject, solve), err=True)
         typer.echo(usefulness.written(found.holds))
         return
     point = point_for(subject, values)
-    for condition in unmet_conditions(subject, point):
-        typer.echo(f"warning: this point does not meet `{condition}`", err=True)
+    _warn_of(unmet_conditions(subject, point))
     if isinstance(subject, Definition):
         typer.echo(value_at(subject.term, point, digits))
         return
@@ -273,7 +271,9 @@ def latex(
     everything: list[Claim | Definition] = [*document.definitions, *document.claims]
     if not everything:
         raise InputError(f"{file}: expected a `claim` or a `let`, but found none")
-    chosen = [_find(document, name) for name in names or []] or sorted(everything, key=lambda it: it.position.line)
+    chosen = [subject_named(document, name) for name in names or []] or sorted(
+        everything, key=lambda it: it.position.line
+    )
     typer.echo("\n\n".join(claim_to_latex(it) if isinstance(it, Claim) else definition_to_latex(it) for it in chosen))
 
 
@@ -379,30 +379,9 @@ def _exit_code(results: Sequence[Result]) -> int:
     return ALL_PROVED if not verdicts else SOME_UNKNOWN if verdicts == {"unknown"} else SOME_FAIL
 
 
-def _find(document: Document, name: str) -> Claim | Definition:
-    named: dict[str, Claim | Definition] = {spelt_out(let.name): let for let in document.definitions}
-    named |= {spelt_out(claim.id): claim for claim in document.claims}
-    if spelt_out(name) not in named and name in (informal.id for informal in document.informal):
-        raise InputError(f"{document.file}: expected a claim with a `show`, but `{name}` is informal")
-    if spelt_out(name) not in named and spelt_out(name) in map(spelt_out, document.templates):
-        cause = "has a meaning only where it is used, which gives its names their types"
-        raise InputError(f"{document.file}: expected a `let` that stands alone, but `{name}` {cause}")
-    if spelt_out(name) not in named:
-        advice = did_you_mean(name, named)
-        raise InputError(f"{document.file}: expected a claim or a file-level `let`, but none is `{name}`{advice}")
-    return named[spelt_out(name)]
-
-
-def _values(assignments: list[str]) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for assignment in assignments:
-        name, _, value = (part.strip() for part in assignment.partition("="))
-        if not name or not value:
-            raise InputError(f"expected NAME=VALUE without spaces, such as `delta=1/20`, but found `{assignment}`")
-        if name in values:
-            raise InputError(f"expected one value for `{name}`, but found two")
-        values[name] = value
-    return values
+def _warn_of(unmet: Iterable[str]) -> None:
+    for condition in unmet:
+        typer.echo(f"warning: this point does not meet `{condition}`", err=True)
 
 
 def _short_path(path: Path) -> str:
