@@ -12,8 +12,9 @@ from symbolic.errors import InputError
 from symbolic.latex.reading import commands
 from symbolic.latex.reading.conventions import Usage
 from symbolic.latex.reading.formulas import Condition, FormulaReader, Link, is_range
+from symbolic.latex.reading.nodes import latex_of
 from symbolic.latex.reading.statements import Chain
-from symbolic.latex.reading.trees import latex_of, tree_of
+from symbolic.latex.reading.trees import tree_of
 from symbolic.latex.reading.vocabulary import Vocabulary
 from symbolic.latex.source.documents import Formula, Manuscript
 from symbolic.latex.source.tokens import FAULT, joined

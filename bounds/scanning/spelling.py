@@ -12,7 +12,8 @@ from bounds.scanning.context import Context
 from bounds.scanning.relations import Relation
 from symbolic.errors import InputError
 from symbolic.latex import to_latex
-from symbolic.latex.reading.trees import latex_of, tree_of
+from symbolic.latex.reading.nodes import latex_of
+from symbolic.latex.reading.trees import tree_of
 from symbolic.latex.reading.vocabulary import Quantity
 from symbolic.text import read
 from symbolic.text.labels import safe_label

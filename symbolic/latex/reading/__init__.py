@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from symbolic.claims import Position
 from symbolic.errors import InputError
 from symbolic.latex.reading.formulas import Condition, FormulaReader
+from symbolic.latex.reading.nodes import Node, latex_of, refusal
 from symbolic.latex.reading.quantifiers import LogicReader, formula, has_logic
 from symbolic.latex.reading.statements import Chain, is_relation
-from symbolic.latex.reading.trees import Node, latex_of, refusal
 from symbolic.latex.reading.vocabulary import Quantity, Vocabulary
 from symbolic.latex.source.documents import Macros, formula_tokens
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 from symbolic.latex.reading import commands as known
 from symbolic.latex.reading.conventions import Usage, key_of
 from symbolic.latex.reading.cursor import ATOM, Cursor, Piece, split
+from symbolic.latex.reading.nodes import Node, latex_of, refusal
 from symbolic.latex.reading.terms import TermReader
-from symbolic.latex.reading.trees import Node, latex_of, refusal
 from symbolic.latex.reading.vocabulary import Sort, is_symbol, without_power
 
 _NORMS = {"": "norm", "2": "norm", "1": "l1", r"\infty": "linf", "F": "fro", r"\mathrm{op}": "op"}
@@ -32,13 +32,13 @@ class ArrayReader(TermReader):
         """Within it, the symbol is a binder's variable."""
         if len(index) != 1 or not is_symbol(index[0]):
             raise refusal(at, f"expected one symbol to bind, but found `{latex_of(index)}`")
-        key, indices, sorts = latex_of(index), self._indices, self._sorts
+        key, indices, sorts = latex_of(index), self.indices, self._sorts
         name = self.vocabulary.named(index).name
-        self._indices, self._sorts = {**indices, key: name}, {**sorts, key: sort}
+        self.indices, self._sorts = {**indices, key: name}, {**sorts, key: sort}
         try:
             yield name
         finally:
-            self._indices, self._sorts = indices, sorts
+            self.indices, self._sorts = indices, sorts
 
     def _listed(self, nodes: Sequence[Node], at: Node) -> str:
         """Arguments, which leave no array behind."""
@@ -47,11 +47,11 @@ class ArrayReader(TermReader):
         self._arrays = count
         return text
 
-    def _factor(self, cursor: Cursor) -> Piece:
+    def factor(self, cursor: Cursor) -> Piece:
         start, count = cursor.place, self._arrays
         if (found := self._base(cursor.take(), cursor)) is None:
             cursor.place = start
-            return super()._factor(cursor)
+            return super().factor(cursor)
         base, scripts = found
         if scripts.below:
             base, self._arrays = Piece(f"{base.at(ATOM)}[{self._listed(scripts.below, scripts)}]"), count
@@ -92,7 +92,7 @@ class ArrayReader(TermReader):
 
     def _declared(self, node: Node, cursor: Cursor) -> tuple[Piece, Node] | None:
         whole, exponent = without_power(node)
-        is_entry = latex_of([whole]) not in self._sorts and latex_of([whole]) not in self._indices
+        is_entry = latex_of([whole]) not in self._sorts and latex_of([whole]) not in self.indices
         symbol = replace(whole, below=None) if is_entry else whole
         if (sort := self._sorts.get(latex_of([symbol]))) is None:
             return None

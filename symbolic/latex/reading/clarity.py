@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from symbolic.errors import InputError
 from symbolic.latex.reading.conventions import Usage, is_label
-from symbolic.latex.reading.trees import Node, tree_of
+from symbolic.latex.reading.nodes import Node
+from symbolic.latex.reading.trees import tree_of
 from symbolic.latex.reading.vocabulary import Vocabulary, is_symbol, without_power
 from symbolic.latex.source.tokens import tokens_of
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symbolic.latex.reading import commands as known
-from symbolic.latex.reading.trees import Node, latex_of, refusal, walk
+from symbolic.latex.reading.nodes import Node, latex_of, refusal, walk
 from symbolic.latex.reading.vocabulary import Vocabulary, is_letter, is_symbol, stem, without_power
 
 GROUPING = ("(", "[", r"\{")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from symbolic.latex.reading.trees import Node, Unreadable, latex_of, refusal
+from symbolic.latex.reading.nodes import Node, Unreadable, latex_of, refusal
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 SIGNS, TIMES, SLASHES = ("+", "-"), (r"\cdot", r"\times", "*"), ("/", r"\div")

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from symbolic.errors import InputError
 from symbolic.latex.reading.conventions import Usage
 from symbolic.latex.reading.cursor import split
+from symbolic.latex.reading.nodes import Node, Unreadable, latex_of, refusal
 from symbolic.latex.reading.quantifiers import LogicReader
 from symbolic.latex.reading.statements import Chain, chains_of, is_defining, sign_of
 from symbolic.latex.reading.terms import TermReader
-from symbolic.latex.reading.trees import Node, Unreadable, latex_of, refusal, tree_of
+from symbolic.latex.reading.trees import tree_of
 from symbolic.latex.reading.vocabulary import Quantity, Vocabulary, is_symbol
 from symbolic.latex.source.tokens import Token
 from symbolic.text import read_question, to_text

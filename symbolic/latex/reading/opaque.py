@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from symbolic.latex.reading import commands as known
-from symbolic.latex.reading.trees import Node, latex_of, walk
+from symbolic.latex.reading.nodes import Node, latex_of, walk
 from symbolic.latex.reading.vocabulary import is_symbol, stem
 
 

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from symbolic.latex.domains import domain
 from symbolic.latex.reading.arrays import ArrayReader
 from symbolic.latex.reading.cursor import Cursor, Piece, split
+from symbolic.latex.reading.nodes import BREAKS, Node, latex_of, refusal, walk
 from symbolic.latex.reading.statements import Chain, is_relation, sign_of
-from symbolic.latex.reading.trees import BREAKS, Node, latex_of, refusal, walk
 from symbolic.latex.reading.vocabulary import Sort, Vocabulary, is_symbol
 from symbolic.text.names import unused_name
 from symbolic.text.sorts import SPECIAL_SORTS

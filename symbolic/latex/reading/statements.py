@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from symbolic.latex.reading import commands as known
-from symbolic.latex.reading.trees import Node, latex_of, refusal
+from symbolic.latex.reading.nodes import Node, latex_of, refusal
 from symbolic.latex.reading.vocabulary import is_symbol
 
 _OPERATIONS = ("+", "-", r"\cdot", r"\times", "/")

@@ -1,96 +1,20 @@
-"""A formula's tokens as a tree: brackets matched, scripts attached, and what only changes the look taken out."""
+"""A formula's tokens as a tree: braces and commands followed, and what only changes the look taken out."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
-from symbolic.claims import Position
-from symbolic.errors import InputError
 from symbolic.latex.reading import commands as known
+from symbolic.latex.reading.brackets import EDGE, FENCES, nested
+from symbolic.latex.reading.nodes import BREAKS, MOST_NESTING, Node, refusal
 from symbolic.latex.source.tokens import FAULT, Token, joined
 
-MOST_NESTING, MOST_TOKENS = 60, 20_000
-BREAKS = ("&", "\\\\", r"\quad")
-_BEFORE_A_TERM = {"+", "-", "/", r"\cdot", r"\times", ",", *known.RELATIONS, *known.OPERATORS, *BREAKS}
-_FENCES = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": (r"\langle",) * 2, ">": (r"\rangle",) * 2}
+MOST_TOKENS = 20_000
 _DIGITS, _RAISED_DIGITS = frozenset("0123456789"), {"²": "2", "³": "3"}
 _WORD_SPACES = ("~", r"\ ", r"\;")
 _WIDE = re.compile(r"\\.*|[\d.]+ ?(cm|in)|[1-9][\d.]* ?em|[3-9][\d.]* ?(mm|ex)|\d\d[\d.]* ?[a-z]+")
-_BEGIN = re.compile(r"\\(begin|end)\{(.*)\}")
-
-
-class Unreadable(InputError):
-    """A formula, or a part of one, that has no reading or more than one."""
-
-
-def refusal(at: Node | Token, message: str) -> Unreadable:
-    token = at.token if isinstance(at, Node) else at
-    return Unreadable(message, Position(token.file, token.line))
-
-
-@dataclass
-class Node:
-    """`kind` is a token's text, `number`, `word`, an opening bracket, or a command with its arguments as `parts`.
-
-    `text` has a number's digits, a word's letters, or the closing bracket. `gap` is the blank typed before it: 1 for
-    one in the source alone, and 2 for one that is printed.
-    """
-
-    kind: str
-    token: Token
-    text: str = ""
-    parts: tuple[list[Node], ...] = ()
-    font: str = ""
-    below: list[Node] | None = None
-    above: list[Node] | None = None
-    gap: int = 0
-    tag: list[Node] = field(default_factory=list)  # What stands over a relation.
-    is_variable: bool = False  # A letter in `\mathit`, which is never a mark such as a transpose.
-
-    @property
-    def inside(self) -> list[Node]:
-        return self.parts[0]
-
-    @property
-    def is_bare(self) -> bool:
-        return self.below is None and self.above is None
-
-    @property
-    def bare(self) -> Node:
-        return replace(self, below=None, above=None)
-
-
-def walk(nodes: Sequence[Node]) -> Iterator[Node]:
-    for node in nodes:
-        yield node
-        for part in (*node.parts, node.below or [], node.above or []):
-            yield from walk(part)
-
-
-def latex_of(nodes: Sequence[Node]) -> str:
-    """In one spelling, however it was typed."""
-    return re.sub(r"(\\[A-Za-z]+)\0(?=[A-Za-z])", r"\1 ", "".join(map(_latex, nodes))).replace("\0", "")
-
-
-_FONT_COMMANDS = {"bold": r"\mathbf", "cal": r"\mathcal", "bb": r"\mathbb", "frak": r"\mathfrak"}
-
-
-def _latex(node: Node) -> str:
-    inner = ["".join(map(_latex, part)) for part in node.parts]
-    if node.kind in known.BRACKETS or node.kind == "{":
-        text = f"{node.kind}\0{inner[0]}{node.text}\0"
-    elif node.kind == r"\sqrt" and node.parts[1:]:
-        text = f"\\sqrt[{inner[1]}]{{{inner[0]}}}"
-    else:
-        text = (node.text or node.kind) + "\0" + "".join(f"{{{part}}}" for part in inner)
-    if node.font:
-        text = f"{_FONT_COMMANDS.get(node.font, chr(92) + 'mathrm')}{{{text}}}"
-    for mark, script in (("_", node.below), ("^", node.above)):
-        if script is not None:
-            text += mark + (one if len(one := latex_of(script)) == 1 else f"{{{one}}}")
-    return text
 
 
 def tree_of(tokens: Sequence[Token]) -> list[Node]:
@@ -102,7 +26,7 @@ def tree_of(tokens: Sequence[Token]) -> list[Node]:
     flat = builder.run(0)
     if builder.tokens:
         raise refusal(builder.tokens[-1], "this `}` closes nothing")
-    return _nested(flat, 0)
+    return nested(flat, 0)
 
 
 def _without_columns(tokens: Sequence[Token]) -> Sequence[Token]:
@@ -256,7 +180,7 @@ class _Builder:
             return nodes
         if text in known.FONTS:
             return self._font(token, depth)
-        if (edge := _BEGIN.fullmatch(text)) and edge[2] in known.LAYOUTS:
+        if (edge := EDGE.fullmatch(text)) and edge[2] in known.LAYOUTS:
             if edge[1] == "begin" and [it.text for it in self.tokens[-3::2]] == ["]", "["]:
                 self._optional()
             return []
@@ -293,10 +217,10 @@ class _Builder:
         if not self.tokens:
             raise refusal(size, f"expected a bracket after `{size.text}`")
         token = self.tokens.pop()
-        if token.text not in (*_FENCES, *known.BRACKETS, *known.BRACKETS.values(), ".", "/", r"\mid", r"\backslash"):
+        if token.text not in (*FENCES, *known.BRACKETS, *known.BRACKETS.values(), ".", "/", r"\mid", r"\backslash"):
             raise refusal(size, f"expected a bracket after `{size.text}`, but found `{token.text}`")
-        if token.text in _FENCES and size.text not in known.SIZES:
-            return [Node(_FENCES[token.text][size.text in known.RIGHT_SIZES], token)]
+        if token.text in FENCES and size.text not in known.SIZES:
+            return [Node(FENCES[token.text][size.text in known.RIGHT_SIZES], token)]
         return (
             []
             if token.text == "."
@@ -339,104 +263,3 @@ def _in_font(nodes: list[Node], font: str, token: Token) -> list[Node]:
             found.append(replace(node, font=font) if font == "bold" and node.kind in known.LETTERS else node)
     found = [_operator_or(node) for node in found]
     return _grouped(found, token) if any(node.kind in ("+", "-") for node in found) else found
-
-
-def _nested(flat: list[Node], depth: int) -> list[Node]:
-    """With its brackets matched. An interval's may be of two kinds."""
-    levels: list[tuple[Node | None, list[Node]]] = [(None, [])]
-    for node in flat:
-        if depth + len(levels) > MOST_NESTING:
-            raise refusal(node, f"the formula is nested deeper than the limit of {MOST_NESTING}")
-        node.parts = tuple(_nested(part, depth + len(levels)) for part in node.parts)
-        if node.kind in known.BRACKETS:
-            levels.append((node, []))
-        elif node.kind in known.BRACKETS.values():
-            opener, inside = levels.pop()
-            if opener is None:
-                raise refusal(node, f"this `{node.kind}` closes nothing")
-            is_interval = opener.kind in "([" and node.kind in ")]" and any(it.kind == "," for it in inside)
-            if known.BRACKETS[opener.kind] != node.kind and not is_interval:
-                raise refusal(opener, f"this `{opener.kind}` is never closed: `{node.kind}` comes first")
-            has_cells = opener.kind == known.MATRIX or any(map(_is_edge, inside))
-            inside = _finished([it for it in inside if it.kind not in BREAKS or has_cells])
-            levels[-1][1].append(replace(opener, text=node.kind, parts=(inside,)))
-        else:
-            levels[-1][1].append(node)
-    if opener := levels[-1][0]:
-        raise refusal(opener, f"this `{opener.kind}` is never closed")
-    return _finished(levels[0][1])
-
-
-def _is_edge(node: Node) -> bool:
-    return bool(_BEGIN.fullmatch(node.kind))
-
-
-def _finished(nodes: list[Node]) -> list[Node]:
-    doubled = _doubled(nodes)
-    return _with_scripts(_with_bars(_with_bars(doubled, r"\|"), "|"))
-
-
-def _doubled(nodes: list[Node]) -> list[Node]:
-    """`||x||` is a norm, unless single bars show that these are absolute values, one inside another."""
-    marks = "".join("|" if node.kind == "|" else "." for node in nodes)
-    if "||" not in marks or "|" in marks.replace("||", ""):
-        return nodes
-    starts = {match.start() for match in re.finditer(r"\|\|", marks)}
-    return [replace(it, kind=r"\|") if k in starts else it for k, it in enumerate(nodes) if k - 1 not in starts]
-
-
-def _with_bars(nodes: list[Node], bar: str) -> list[Node]:
-    """A bar opens where a term may start and none has ended. If one is left over, none is a bracket."""
-    levels: list[tuple[Node | None, list[Node]]] = [(None, [])]
-    for node in nodes:
-        opener, inside = levels[-1]
-        if node.kind != bar:
-            inside.append(node)
-        elif opener and inside and inside[-1].kind not in _BEFORE_A_TERM:
-            levels.pop()
-            levels[-1][1].append(
-                replace(opener, kind=_FENCES[bar][0], text=_FENCES[bar][1], parts=(_finished(inside),))
-            )
-        elif len(levels) > MOST_NESTING:
-            return nodes
-        else:
-            levels.append((node, []))
-    return nodes if levels[1:] else levels[0][1]
-
-
-def _with_scripts(nodes: list[Node]) -> list[Node]:
-    found: list[Node] = []
-    for node in nodes:
-        if node.kind not in ("^", "_", "'"):
-            found.append(node)
-            continue
-        if not found:
-            raise refusal(node, f"this `{node.kind}` has nothing before it")
-        base = found[-1]
-        script = [Node(r"\prime", node.token)] if node.kind == "'" else _unwrapped(node.inside)
-        if base.kind == "{" and len(base.inside) == 1 and (base.inside[0].above is None or node.kind == "_"):
-            base = replace(base.inside[0], gap=base.gap) if base.inside[0].below is None or node.kind != "_" else base
-        has_only_primes = all(it.kind == r"\prime" for it in base.above or ())
-        if (base.below is not None) if node.kind == "_" else not has_only_primes:
-            raise refusal(node, f"a symbol has two `{node.kind}` scripts")
-        found[-1] = (
-            replace(base, below=script) if node.kind == "_" else replace(base, above=(base.above or []) + script)
-        )
-        if not script:
-            found[-1] = base
-    return [replace(it.inside[0], gap=it.gap) if _is_lone_symbol(it) else _with_subscript_outside(it) for it in found]
-
-
-def _with_subscript_outside(node: Node) -> Node:
-    """`\\hat{x_i}` is `\\hat{x}_i`."""
-    if node.kind not in known.ACCENTS or node.below or len(node.inside) != 1 or node.inside[0].above:
-        return node
-    return replace(node, parts=([node.inside[0].bare],), below=node.inside[0].below)
-
-
-def _is_lone_symbol(node: Node) -> bool:
-    return node.kind == "{" and node.is_bare and len(node.inside) == 1 and node.inside[0].above is None
-
-
-def _unwrapped(nodes: list[Node]) -> list[Node]:
-    return _unwrapped(nodes[0].inside) if len(nodes) == 1 and nodes[0].kind == "{" and nodes[0].is_bare else nodes

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from symbolic.errors import InputError
 from symbolic.latex.reading import commands as known
-from symbolic.latex.reading.trees import Node, latex_of, tree_of
+from symbolic.latex.reading.nodes import Node, latex_of
+from symbolic.latex.reading.trees import tree_of
 from symbolic.latex.source.tokens import tokens_of
 from symbolic.latex.words import symbol, symbols_for
 from symbolic.terms import Term, subterms
