@@ -71,16 +71,12 @@ def _attacked(fact: Claim, seconds: float, started: float) -> Decision:
 def _decide(claim: Claim, seconds: float, started: float) -> Decision:
     refuter = Refuter(claim, certify)
     refuter_steps, deadline = seconds * REFUTER_STEPS_A_SECOND, started + 0.93 * seconds
-    found = refuter.run(_FIRST_LOOK, deadline)
     stuck, prover_steps, doubtful = "", 0, None
     for prover_share, refuter_share in _TURNS:
-        if found:
-            break
         prover_steps = max(1, round(seconds * prover_share * PROVER_STEPS_A_SECOND))
         # However slow its steps are, the prover leaves some time for the refuter's turn.
-        attempt = prove(
-            claim, prover_steps, min(time.monotonic() + 4 * prover_share * seconds, started + 0.8 * seconds)
-        )
+        until = min(time.monotonic() + 4 * prover_share * seconds, started + 0.8 * seconds)
+        attempt = prove(claim, prover_steps, until, lambda: refuter.run(_FIRST_LOOK, deadline))
         if attempt.certificate is not None:
             verdict = check(claim, attempt.certificate)
             if verdict == "vacuous" or attempt.admissible:
@@ -88,10 +84,9 @@ def _decide(claim: Claim, seconds: float, started: float) -> Decision:
             doubtful = Decision(verdict, attempt.certificate, warning=MAY_BE_VACUOUS)
             continue  # A longer turn may show that it is vacuous.
         stuck = attempt.stuck or stuck
-        found = refuter.run(refuter_steps * refuter_share, deadline)
+        if found := refuter.found or refuter.run(refuter_steps * refuter_share, deadline):
+            return refutation(refuter, found, seconds, deadline)
     if doubtful:
         return doubtful
-    if found:
-        return refutation(refuter, found, seconds, deadline)
     tried = f"the prover, for up to {prover_steps:,} steps, and {searched(refuter)}"
     return Decision("unknown", stuck=stuck, tried=tried)

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from flint import arb
 
 from numeric.balls import MOST_TERMS, Balls, Blurred, precision
 from numeric.errors import NoValue, Undefined
 from numeric.floats import as_float
 from numeric.margins import conjuncts, meets
 from numeric.solving import is_whole
+from numeric.truth import false_links, linked, sign_of
 from numeric.wide import Wides
 from proofs_checks.kernel.enclosures import MAX_FACTORIAL
 from proofs_checks.refute.effort import Effort
@@ -24,7 +24,6 @@ from symbolic.terms import Term, apply
 Values = Mapping[Term, Fraction | Term]  # A term here may mention the variables that have a Fraction.
 T = TypeVar("T")
 
-_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 _PRECISIONS = (128, 512, 2048)
 _MOST_BITS = 1 << 15
 
@@ -60,8 +59,8 @@ class Judge:
     def __init__(self, claim: Claim, effort: Effort) -> None:
         self.claim = claim
         self.effort = effort
-        self.hypotheses = [_linked(formula) for formula in claim.hypotheses]
-        self.conclusions = [_linked(formula) for formula in claim.conclusions]
+        self.hypotheses = [linked(formula) for formula in claim.hypotheses]
+        self.conclusions = [linked(formula) for formula in claim.conclusions]
 
     def outcome(self, values: Values) -> Outcome:
         return self.precisely(values, self._outcome) or Outcome("unclear")
@@ -106,13 +105,13 @@ class Judge:
                 if variable.value.sort == "int" and not _is_integer(value, balls):
                     return Outcome("outside")
             for hypothesis in self.hypotheses:
-                signs |= {link: _sign(link, balls) for link in _links(hypothesis)}
-                if next(_failures(hypothesis, signs), None):
+                signs |= {link: sign_of(link, balls) for link in links(hypothesis)}
+                if next(false_links(hypothesis, signs), None):
                     return Outcome("outside")
         except Undefined:
             return Outcome("outside")
         edges = sum(sign == 0 and link.value != ("=",) for link, sign in signs.items())
-        shown = [link for conclusion in self.conclusions for link in _links(conclusion)]
+        shown = [link for conclusion in self.conclusions for link in links(conclusion)]
         for link in shown:
             try:
                 for side in link.args:
@@ -124,10 +123,10 @@ class Judge:
             for part in conclusion.args if conclusion.op == "and" else (conclusion,):
                 ties = balls.ties
                 try:
-                    signs |= {link: _sign(link, balls) for link in _links(part)}
+                    signs |= {link: sign_of(link, balls) for link in links(part)}
                 except Blurred:
                     continue
-                if failed := next(_failures(part, signs), None):
+                if failed := next(false_links(part, signs), None):
                     return Outcome("refuted", edges, balls.ties, failed, labour=_labour(balls))
                 balls.ties = ties
         if not all(link in signs for link in shown):
@@ -147,40 +146,3 @@ def _is_integer(value: Fraction | Term, balls: Balls) -> bool:
     if isinstance(value, Fraction):
         return value.denominator == 1
     return is_whole(value) or balls.sign(balls(value) - balls(apply("floor", value))) == 0
-
-
-def _linked(formula: Term) -> Term:
-    """The formula with each longer chain as an `and` of its links."""
-    if formula.op == "chain":
-        return apply("and", *links(formula)) if len(formula.value) > 1 else formula
-    parts = [_linked(part) for part in formula.args]
-    return apply(formula.op, *(inner for part in parts for inner in (part.args if part.op == formula.op else (part,))))
-
-
-def _links(formula: Term) -> list[Term]:
-    return [formula] if formula.op == "chain" else [link for part in formula.args for link in _links(part)]
-
-
-def _failures(formula: Term, signs: Mapping[Term, int]) -> Iterator[Term]:
-    """The links that make it false."""
-    if formula.op == "chain":
-        if signs[formula] not in _SIGNS[formula.value[0]]:
-            yield formula
-        return
-    failures = [list(_failures(part, signs)) for part in formula.args]
-    if formula.op == "and" or all(failures):
-        yield from (link for failed in failures for link in failed)
-
-
-def _sign(link: Term, balls: Balls) -> int:
-    left, right = map(balls, link.args)
-    if link.args[0] is link.args[1]:
-        return 0
-    difference: Any = left - right
-    if not isinstance(difference, arb) or not difference.contains(0):
-        return balls.sign(difference)
-    size, ties = abs(arb(left)) + abs(arb(right)), balls.ties
-    sign = balls.sign(difference / size if size > 0 else difference)
-    if link.value == ("=",):
-        balls.ties = ties
-    return sign

@@ -40,9 +40,14 @@ class Search:
         self.nesting = 0  # How many searches are under way, each for a side condition of the last.
         self.under_way: set[str] = set()
         self.attempted: Goal | None = None  # The last goal that was set from outside.
+        # With so few steps left, it asks once whether to give up.
+        self.second_thoughts: tuple[int, Callable[[], object]] | None = None
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
+        if self.second_thoughts and self.steps_left < self.second_thoughts[0]:
+            (_, is_hopeless), self.second_thoughts = self.second_thoughts, None
+            self.steps_left = -1 if is_hopeless() else self.steps_left
         if self.steps_left < 0 or time.monotonic() > self.deadline:
             raise Exhausted
 

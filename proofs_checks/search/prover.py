@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from numeric.margins import may_meet
+from numeric.margins import conjuncts, may_meet
 from numeric.sampling import sample
 from numeric.wide import Wides
 from proofs_checks.kernel.core import FALSE, compare
@@ -19,6 +19,7 @@ from proofs_checks.kernel.meaning import meaning
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.kernel.sorts import SIGNS
 from proofs_checks.kernel.statements import assumptions_of, required_theorem
+from proofs_checks.relevance import groups, separated
 from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.context import POINTS, Context, as_constraint
 from proofs_checks.search.elaborate import added, derive
@@ -31,6 +32,7 @@ from proofs_checks.search.stuck import stuck_subgoal
 from symbolic.claims import Claim
 from symbolic.terms import Term, apply, subterms
 
+QUICK_STEPS = 25
 LEMMA_STEPS = 3000
 WITNESS_STEPS = 1500
 STACK_DEPTH = 20_000  # Proofs are built by recursion, a few frames for each step on their longest path.
@@ -74,10 +76,8 @@ class Problem(NamedTuple):
 
 def _related(formulas: Sequence[Term], goal: Term) -> list[Term]:
     """Those that share a variable with the goal, or with another that does."""
-    reach, grown = goal.variables, True
-    while grown:
-        wider = reach.union(*(formula.variables for formula in formulas if formula.variables & reach))
-        reach, grown = wider, wider != reach
+    linked = groups([goal.variables, *(formula.variables for formula in formulas)])
+    reach = next((group for group in linked if group & goal.variables), frozenset())
     return [formula for formula in formulas if formula.variables <= reach]
 
 
@@ -91,7 +91,8 @@ def _theorem(search: Search, problem: Problem, points: Points, goal: Term) -> tu
     used = _related(problem.hypotheses, goal) if points.count and goal is not FALSE else problem.hypotheses
     then: Callable[[Context], Proof] = absurdity if goal is FALSE else lambda ctx: establish(ctx, goal)
     proof = under(root, [(formula, partial(assumed, formula)) for formula in used], then, is_sampled=True)
-    search.steps_left, search.deadline = LEMMA_STEPS, math.inf  # A proof that was found is worth writing out.
+    # A proof that was found is worth writing out.
+    search.steps_left, search.deadline, search.second_thoughts = LEMMA_STEPS, math.inf, None
     return proof, root
 
 
@@ -101,24 +102,37 @@ def _prove_lemma(claim: Claim, place: int) -> Step:
     return Step("part", [proof()], meaning(*claim.conclusions))
 
 
-def prove(claim: Claim, steps: int, deadline: float) -> Attempt:
-    """Look for a proof of the claim, or, if no point seems to meet its hypotheses, of their contradiction."""
+def prove(claim: Claim, steps: int, deadline: float, is_refuted: Callable[[], object] = lambda: False) -> Attempt:
+    """Look for a proof of the claim, or, if no point seems to meet its hypotheses, of their contradiction.
+
+    It stops if `is_refuted`, which it asks once a sample point seems to fail, or else once no proof has come quickly.
+    """
     with searching():
-        problem = Problem.of(claim)
+        core = separated(claim).core
+        problem = Problem.of(core)
         points = problem.sampled()
-        is_closed = not claim.variables and bool(claim.hypotheses)
+        if _seems_false(core, points) and is_refuted():
+            return Attempt(None, admissible=True)
+        is_closed = not core.variables and bool(core.hypotheses)
         verdicts = ["proved"] if points.count and not is_closed else ["vacuous", "proved"]
         stuck = ""
         for place, verdict in enumerate(verdicts):
             share = 1 if verdict == "proved" else 0.7
             until = time.monotonic() + share * (deadline - time.monotonic())
             search = Search(int(steps * (share if not place else 0.3)), until, _prove_lemma)
+            search.second_thoughts = search.steps_left - QUICK_STEPS, is_refuted
             try:
                 proof, root = _theorem(search, problem, points, required_theorem(claim, verdict, {})[1])
                 return Attempt(certificate(claim, verdict, {}, proof()), admissible=root.points.count > 0)
             except GIVING_UP as reason:
                 stuck = stuck_subgoal(search.attempted, reason)
         return Attempt(None, points.count > 0, stuck)
+
+
+def _seems_false(claim: Claim, points: Points) -> bool:
+    wides = Wides(dict(points.columns), LONGEST_SERIES)
+    goals = (part for formula in claim.conclusions for part in conjuncts(formula))
+    return bool(points.count) and not all(np.all(may_meet(goal, wides)) for goal in goals)
 
 
 def prove_formula(hypotheses: Sequence[Term], goal: Term, steps: int, deadline: float) -> tuple[Step | None, int]:
