@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable
 
-.PHONY: audit test lint library install
+.PHONY: audit test test-installs lint library install
 
 audit: .venv/installed
 	@$(BIN)/bounds audit
 
 test: .venv/installed-dev
 	$(BIN)/pytest --quiet --numprocesses auto --dist loadgroup
+
+test-installs: | $(BIN)/uv
+	tools/try_installs.sh $(BIN)/uv
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
