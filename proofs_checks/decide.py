@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from proofs_checks.decisions import LINES_A_TRY, MAY_BE_VACUOUS, PROVER_STEPS_A_SECOND, REFUTER_STEPS_A_SECOND, Decision
@@ -12,6 +12,7 @@ from proofs_checks.lines import lines_of
 from proofs_checks.refute import Refuter
 from proofs_checks.refuting import refutation, refuter_for, searched
 from proofs_checks.search import certify, prove
+from proofs_checks.search.lemmas import read_lemmas
 from symbolic.claims import Claim
 
 __all__ = ["Decision", "allowance", "decide", "prepare"]
@@ -26,8 +27,10 @@ def _is_plain(claim: Claim) -> bool:
     return claim.is_scalar and not lines_of(claim) and not claim.tries
 
 
-def prepare(claims: Iterable[Claim]) -> None:
-    """Load the library if any of these needs it, so that workers forked from now on have it."""
+def prepare(claims: Collection[Claim]) -> None:
+    """Load what these will need, so that workers forked from now on have it."""
+    if len(claims) > 1:
+        read_lemmas()
     if not all(map(_is_plain, claims)):
         from proofs_checks import guided
 

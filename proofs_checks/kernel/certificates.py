@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 from proofs_checks.kernel.meaning import meaning
@@ -18,7 +17,8 @@ from proofs_checks.kernel.work import arithmetic, building, limited, spend
 from symbolic.claims import Claim
 from symbolic.errors import InputError
 from symbolic.terms import BINDERS, SCALAR_SORTS, Symbol, Term, number, variable
-from symbolic.text import read, read_constant, read_file
+from symbolic.text import read, read_constant
+from symbolic.text.catalogue import OnDemand, catalogue
 
 FORMAT, VERSION = "bounds-certificate", 1
 MAX_BYTES = 64_000_000
@@ -41,7 +41,7 @@ def _earlier(rows: list[Any], places: list[Any]) -> list[Any]:
 
 @cache
 def axiom_claims() -> Mapping[str, Claim]:
-    return MappingProxyType({claim.id: claim for claim in read_file(Path(__file__).with_name("axioms.bounds")).claims})
+    return catalogue(Path(__file__).with_name("axioms.bounds"))
 
 
 def theorem_of(claim: Claim) -> Theorem:
@@ -50,15 +50,15 @@ def theorem_of(claim: Claim) -> Theorem:
     return Theorem(frozenset(hypotheses), conclusion)
 
 
+def _axiom(name: str) -> Theorem:
+    """A scalar axiom holds of the total functions, as Coq confirms, and says nothing of where they are defined."""
+    it = axiom_claims()[name]
+    return Theorem(frozenset(assumptions_of(it)), meaning(*it.conclusions)) if it.is_scalar else theorem_of(it)
+
+
 @cache
 def axioms() -> Mapping[str, Theorem]:
-    """A scalar axiom holds of the total functions, as Coq confirms, and says nothing of where they are defined."""
-    return MappingProxyType(
-        {
-            name: Theorem(frozenset(assumptions_of(it)), meaning(*it.conclusions)) if it.is_scalar else theorem_of(it)
-            for name, it in axiom_claims().items()
-        }
-    )
+    return OnDemand(axiom_claims(), _axiom)
 
 
 def _built(op: str, args: list[Term], value: object = None) -> Term:
@@ -155,7 +155,10 @@ def check(claim: Claim, certificate: object, facts: Sequence[Claim] = ()) -> str
             "terms": list(terms),
             "steps": list(steps),
         } if steps and all(isinstance(text, str) for text in witness.values()):
-            axioms()  # Reading them is no part of the certificate's work.
+            for row in steps:
+                match row:
+                    case ["axiom", str(name)]:
+                        axioms().get(name)  # Reading it is no part of the certificate's work.
             with limited(MAX_WORK):
                 hypotheses, conclusion = _required(claim, verdict, witness)
                 last = replay(terms, steps, facts)[1][-1]

@@ -6,31 +6,35 @@ A lemma is not trusted. The search proves it, from those above it in the file, w
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from proofs_checks import kernel
+from proofs_checks.kernel.certificates import axiom_claims, axioms
 from proofs_checks.kernel.meaning import meaning
 from proofs_checks.search.algebra import Atom, Poly
 from proofs_checks.search.facts import Equal, Fact
 from proofs_checks.search.steps import Proof, Step, instantiated, once, parts_of
 from symbolic.claims import Claim
 from symbolic.terms import Term, substitute
-from symbolic.text import read_file
+from symbolic.text.catalogue import catalogue
 
 if TYPE_CHECKING:
     from proofs_checks.search.context import Context
 
+LEMMAS = catalogue(Path(__file__).with_name("lemmas.bounds"))
+_PLACES = {name: place for place, name in enumerate(LEMMAS)}
 _theorems: dict[str, Step] = {}
 
 
-@cache
-def statements() -> dict[str, tuple[int, Claim]]:
-    """Each with its place in the order of proof, which for an axiom is -1."""
-    axioms = read_file(Path(kernel.__file__).with_name("axioms.bounds")).claims
-    derived = read_file(Path(__file__).with_name("lemmas.bounds")).claims
-    return {claim.id: (-1, claim) for claim in axioms} | {claim.id: (i, claim) for i, claim in enumerate(derived)}
+def read_lemmas() -> None:
+    """Each would otherwise be read when it is first used."""
+    dict(axioms()), dict(LEMMAS)
+
+
+def _statement(name: str) -> tuple[int, Claim]:
+    """With its place in the order of proof, which for an axiom is -1."""
+    return (_PLACES[name], LEMMAS[name]) if name in _PLACES else (-1, axiom_claims()[name])
 
 
 def _conjuncts(formula: Term) -> list[Term]:
@@ -39,7 +43,7 @@ def _conjuncts(formula: Term) -> list[Term]:
 
 def lemma_instance(ctx: Context, name: str, given: Sequence[Fact] = (), **values: Poly) -> Proof | None:
     """A lemma at these values, if its hypotheses are given or quickly shown."""
-    place, claim = statements()[name]
+    place, claim = _statement(name)
     if place >= ctx.search.lemmas_allowed:
         return None
     point = {variable.term: ctx.embedded(values[variable.name]) for variable in claim.variables}
@@ -70,7 +74,7 @@ def lemma(
         return []
     if opaque is not None:
         ctx.normals.setdefault(opaque.term, Equal(opaque.term, opaque.poly))
-    claim = statements()[name][1]
+    claim = _statement(name)[1]
     point = {variable.term: values[variable.name].term for variable in claim.variables}
     facts = []
 

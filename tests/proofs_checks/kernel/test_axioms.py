@@ -10,7 +10,7 @@ import pytest
 
 from numeric.evaluate import Undefined, evaluate
 from proofs_checks import kernel, search
-from proofs_checks.kernel.certificates import axioms
+from proofs_checks.kernel.certificates import axiom_claims, axioms
 from proofs_checks.refute import Refuter
 from symbolic.text import read_file
 
@@ -62,3 +62,4 @@ def test_an_axiom_is_defined_and_true_on_a_grid_of_edge_cases(claim):
 
 def test_the_kernel_has_just_these_axioms():
     assert list(axioms()) == [claim.id for claim in WRITTEN]
+    assert tuple(axiom_claims().values()) == WRITTEN  # Each is read by itself.

@@ -7,6 +7,7 @@ import pytest
 
 from proofs_checks import search
 from proofs_checks.kernel import check
+from proofs_checks.kernel.certificates import axiom_claims
 from proofs_checks.refute import Refuter
 from proofs_checks.search import certify, lemmas, prove
 from proofs_checks.search.prover import LEMMA_STEPS
@@ -17,17 +18,15 @@ each_lemma = pytest.mark.parametrize("lemma", LEMMAS, ids=lambda lemma: lemma.id
 
 
 def test_no_lemma_hides_an_axiom_or_another_lemma():
-    axioms = read_file(Path(search.__file__).parents[1] / "kernel" / "axioms.bounds").claims
-    assert LEMMAS
-    assert len(lemmas.statements()) == len(axioms) + len(LEMMAS)
+    assert list(lemmas.LEMMAS.values()) == list(LEMMAS)
+    assert not lemmas.LEMMAS.keys() & axiom_claims().keys()
 
 
 @each_lemma
 def test_it_is_proved_from_those_above_it(lemma, monkeypatch):
     place = LEMMAS.index(lemma)
-    withheld = {name: (math.inf, claim) for name, (other, claim) in lemmas.statements().items() if other >= place}
-    table = lemmas.statements() | withheld
-    monkeypatch.setattr(lemmas, "statements", lambda: table)
+    for withheld in LEMMAS[place:]:
+        monkeypatch.setitem(lemmas._PLACES, withheld.id, math.inf)
     attempt = prove(lemma, LEMMA_STEPS, math.inf)
     assert attempt.certificate, attempt.stuck
     assert check(lemma, attempt.certificate) == "proved"

@@ -29,7 +29,7 @@ def plant(monkeypatch):
         monkeypatch.setattr(function, "__code__", scope[function.__name__].__code__)
         forget()
 
-    certificates.axioms()  # They are kept, so they must be read by the sound kernel.
+    dict(certificates.axioms())  # They are kept, so they must be read by the sound kernel.
     monkeypatch.setattr(lemmas, "_theorems", dict(lemmas._theorems))
     yield edit
     forget()
