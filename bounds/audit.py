@@ -6,10 +6,8 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
 
-from bounds.checking import DEFAULT_TIMEOUT, Stated, check_claims, identity_of
+from bounds.checking import Stated, identity_of
 from bounds.papers import Paper, supports_of
 from bounds.results import Cause, ProofLine, Result, Status, Theorem
 from proofs_checks.lines import Line, lines_of
@@ -67,13 +65,6 @@ def audited(paper: Paper, results: Sequence[Result], title: str = "") -> Audit:
     own = zip(paper.statements, results, strict=False)
     entries = tuple(Entry(statement, result, theorems[identity_of(statement)]) for statement, result in own)
     return Audit(title or ", ".join(map(os.path.basename, paper.files)), entries, paper.documents)
-
-
-def audit_files(
-    files: Sequence[str], timeout: float = DEFAULT_TIMEOUT, jobs: int | None = None, cache: Path | None = None
-) -> Audit:
-    search = partial(check_claims, timeout=timeout, jobs=jobs, cache=cache)
-    return audited(*Paper.read(files).decided(search, repair=True, with_imported=True))
 
 
 def _theorems(statements: Sequence[Stated], results: Sequence[Result]) -> Mapping[object, Theorem | None]:

@@ -54,6 +54,36 @@ def pruned(claim: Claim, is_kept: Callable[[Line], bool] = lambda _: True) -> Cl
     return replace(claim, needs=(), steps=steps, goals=tuple(map(with_kept, claim.goals)))
 
 
+def mapped(claim: Claim, change: Callable[[Term], Term]) -> Claim:
+    """With every term changed: in its declarations, in what it says, and in its proof lines."""
+
+    def declared(it: Variable) -> Variable:
+        low, high = (end and change(end) for end in (it.low, it.high))
+        return replace(it, term=change(it.term), low=low, high=high, parameters=tuple(map(declared, it.parameters)))
+
+    def stated(it: Statement) -> Statement:
+        return replace(it, formula=change(it.formula), steps=tuple(map(line, it.steps)))
+
+    def line(it: Line) -> Line:
+        if isinstance(it, Statement):
+            return stated(it)
+        return replace(
+            it,
+            lemma=stated(it.lemma) if isinstance(it.lemma, Statement) else it.lemma,
+            values=tuple((x, change(value)) for x, value in it.values),
+            bound=tuple(map(declared, it.bound)),
+            condition=it.condition and change(it.condition),
+        )
+
+    return replace(
+        claim,
+        variables=tuple(map(declared, claim.variables)),
+        assumptions=tuple(map(stated, claim.assumptions)),
+        goals=tuple(map(stated, claim.goals)),
+        steps=tuple(map(line, claim.steps)),
+    )
+
+
 class Demand(NamedTuple):
     """A `use` must show the `conditions`, and gives the `conclusions`, once `values` are put into both."""
 
@@ -177,22 +207,11 @@ def renaming(variables: Collection[Term], names: Mapping[Term, str]) -> dict[Ter
     return {x: variable(names[x], x.value.sort, x.args) for x in variables if x in names and meant[names[x]] == 1}
 
 
-def _mapped(claim: Claim, change: Callable[[Term], Term]) -> Claim:
-    def changed(declared: Variable) -> Variable:
-        low, high = (end and change(end) for end in (declared.low, declared.high))
-        return replace(declared, term=change(declared.term), low=low, high=high)
-
-    assumptions, goals = (
-        tuple(replace(it, formula=change(it.formula)) for it in part) for part in (claim.assumptions, claim.goals)
-    )
-    return replace(claim, variables=tuple(map(changed, claim.variables)), assumptions=assumptions, goals=goals)
-
-
 def _printable(claim: Claim, names: Mapping[Term, str]) -> Claim:
     """A certificate carries its claim as text, where a name cannot stand both for a `let` and for another term."""
-    claim = _mapped(claim, partial(substitute, values=renaming([it.term for it in claim.variables], names)))
+    claim = mapped(claim, partial(substitute, values=renaming([it.term for it in claim.variables], names)))
     try:
         claim_to_text(claim)
     except InputError:
-        return _mapped(claim, _written_out)
+        return mapped(claim, _written_out)
     return claim

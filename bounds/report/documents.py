@@ -13,20 +13,22 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from bounds.audit import STATUSES, Audit, Entry
+from bounds.checking import identity_of
 from bounds.report import graph
-from bounds.report.faults import Fault, change, faults_of, repaired, written
+from bounds.report.faults import Fault, change, faults_of, repaired
 from bounds.report.mathml import mathml, statement
 from bounds.report.reproduction import reproduction
 from bounds.report.slack import plot
+from bounds.report.text import TRUSTED, written
 from bounds.usefulness import rates
+from proofs_checks.lines import lemmas_of
 from symbolic.claims import Claim, Definition
 from symbolic.latex import escape_text, to_latex
 from symbolic.latex.statements import statement_to_latex
 from symbolic.terms import subterms
 from symbolic.text import read_constant
 
-_TRUSTED = "taken on trust"
-_MARKS = dict(zip((*STATUSES, _TRUSTED), "✗!?✓◇", strict=True))
+_MARKS = dict(zip((*STATUSES, TRUSTED), "✗!?✓◇", strict=True))
 _MOST_RATES = 8
 _CODE_COLUMNS = 92
 _LONGEST_TEXT = 3000
@@ -46,7 +48,7 @@ class Item:
 
     @property
     def status(self) -> str:
-        return self.entry.theorem.status if self.entry.theorem else _TRUSTED
+        return self.entry.theorem.status if self.entry.theorem else TRUSTED
 
     @property
     def claim(self) -> Claim | None:
@@ -63,14 +65,11 @@ class Item:
         if result.informal is not None:
             return "informal"
         lines = ", ".join(line.name for line in result.lines or () if line.verdict == "unknown")
-        own = "" if result.verdict != "unknown" else _TRUSTED if result.fact else "neither proved nor refuted"
+        own = "" if result.verdict != "unknown" else TRUSTED if result.fact else "neither proved nor refuted"
         return "; ".join(filter(None, (own, lines and f"proof lines left unknown: {lines}")))
 
 
 def _items(audit: Audit) -> list[Item]:
-    from bounds.checking import identity_of
-    from proofs_checks.lines import lemmas_of
-
     items = [Item(number, entry) for number, entry in enumerate(audit.entries)]
     by_identity = {identity_of(item.entry.statement): item for item in items}
     below: dict[Item, list[Item]] = {}

@@ -9,19 +9,19 @@ from functools import cached_property
 from typing import Any
 
 from bounds.points import Point, point_for
+from bounds.report.text import point_text, written
 from bounds.results import Failure, Repair, Result
 from proofs_checks.lines import as_claims, lines_of
 from symbolic.claims import Claim, links
 from symbolic.errors import InputError
 from symbolic.latex.abbreviations import Abbreviations
 from symbolic.latex.displays import DisplaySetter
-from symbolic.latex.formulas import FOR
+from symbolic.latex.pieces import FOR
 from symbolic.latex.statements import in_a_sentence
 from symbolic.terms import Term, subterms
 from symbolic.text import claim_to_text, read, read_constant, to_text
 from symbolic.text.events import as_tail
 from symbolic.text.forms import is_formula
-from symbolic.text.tables import spelt
 
 _MOST_ENTRIES = 8  # Of a vector's or a matrix's side, or of a table, for it to be typeset.
 _LONGEST_VALUE = 160
@@ -82,7 +82,7 @@ class Fault:
         return latex and f"{setter.text(x)} = {latex}"
 
     def sentence(self, where: str) -> str:
-        at = ", ".join(f"{name} = {written(value)}" for name, value in self.witness.items())
+        at = point_text(self.witness)
         at = f" at {at}, where the hypotheses hold" if at else ""
         where, failure = f"{where}, {self.step}" if self.step else where, self.failure
         if failure.term:
@@ -91,12 +91,6 @@ class Fault:
         if self.link and as_tail(self.link) and len(failure.link) > _LONGEST_VALUE:
             return f"In {where}, the bound on the probability fails{at}{sides}."
         return f"In {where}, {failure.link} fails{at}{sides}."
-
-
-def written(value: object) -> str:
-    if isinstance(value, dict):
-        return spelt({argument: written(part) for argument, part in value.items()})
-    return f"[{', '.join(map(written, value))}]" if isinstance(value, list) else str(value)
 
 
 def _value_latex(value: object) -> str:

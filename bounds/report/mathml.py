@@ -11,7 +11,8 @@ from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
 from symbolic.claims import Claim
-from symbolic.latex.statements import TAB, statement_parts
+from symbolic.latex.rows import TAB
+from symbolic.latex.statements import statement_parts
 
 _VERBATIM = re.compile(r"\\texttt\{((?:[^{}]|\{[^{}]*\})*)\}")
 _OPERATOR_NAME = re.compile(r"[a-z]{2,}|KL|Unif")

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from bounds.points import Point, shape
 from numeric.unrolling import closed
 from symbolic.terms import Term, subterms
-from symbolic.text.forms import called
+from symbolic.text.forms import OPPOSITES, called
 from symbolic.text.names import spelt_out, written_name
 from symbolic.text.sorts import is_whole
 from symbolic.text.tables import WORDS, nested, rows_of
@@ -73,7 +73,6 @@ _FORMS = {
 _CALLED = {"abs", "min", "max", "sqrt", "exp", "log", *HELPERS[""], *HELPERS["mpmath"]}
 _IRRATIONAL = {"e", "sqrt", "exp", "log", "log2"}
 _BEYOND_DECIMAL = {"matrix", "vector", "uniform", *_FORMS} - _IRRATIONAL
-_OPPOSITE = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
 
@@ -275,7 +274,7 @@ class Python:
         return f"({f' {word} '.join(parts)})" if parts[1:] else parts[0]
 
     def compared(self, left: str, sign: str, right: str, side: Term, holds: bool) -> str:
-        sign = sign if holds else _OPPOSITE[sign]
+        sign = sign if holds else OPPOSITES[sign]
         if shape(side):
             return f"{'not ' * (sign == '!=')}near(mp.norm({left} - ({right})), 0)"
         is_exact = side.op == "var" and side.value.sort == "int" and right.isdigit()

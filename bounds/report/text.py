@@ -125,14 +125,14 @@ def proof_lines(result: Result, lines: Sequence[ProofLine]) -> Iterator[Line]:
         yield from details(line)
 
 
-def _written(value: object) -> str:
+def written(value: object) -> str:
     if isinstance(value, dict):
-        return spelt({argument: _written(part) for argument, part in value.items()})
-    return f"[{', '.join(map(_written, value))}]" if isinstance(value, list) else str(value)
+        return spelt({argument: written(part) for argument, part in value.items()})
+    return f"[{', '.join(map(written, value))}]" if isinstance(value, list) else str(value)
 
 
 def point_text(witness: Mapping[str, object]) -> str:
-    return ", ".join(f"{name} = {_written(value)}" for name, value in witness.items())
+    return ", ".join(f"{name} = {written(value)}" for name, value in witness.items())
 
 
 def row(label: str, text: str) -> Line:

@@ -20,9 +20,9 @@ from symbolic.errors import InputError
 from symbolic.latex.reading.vocabulary import Vocabulary
 from symbolic.latex.source.documents import read_manuscript
 from symbolic.text import read_question
+from symbolic.text.forms import OPPOSITES
 
 LIKELY_ERROR, NEEDS_CONTEXT, NOT_READ, SKIPPED = "likely error", "needs context", "not read", "skipped"
-_OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
 
 @dataclass(eq=False)
@@ -134,7 +134,7 @@ class Scanner:
         for finding in suspects:
             link = finding.relation.link
             assert link
-            denials.append(finding.stating(f"{link.left.text} {_OPPOSITES[link.sign]} {link.right.text}"))
+            denials.append(finding.stating(f"{link.left.text} {OPPOSITES[link.sign]} {link.right.text}"))
         for finding, denial in zip(suspects, search(denials), strict=True):
             if denial.verdict == "proved":
                 finding.status, finding.why = LIKELY_ERROR, "It is false throughout these ranges."

@@ -24,6 +24,9 @@ VECTOR_SORTS = ("vector", "distribution")
 
 
 def claim_of(claim: object) -> Claim:
+    if isinstance(claim, api.Definition):
+        advice = f"write a claim such as `show error <= {claim.name}`, or get its value with `measure`"
+        raise InputError(f"expected a claim, but `{claim.name}` is a `let`; {advice}")
     if not isinstance(claim, api.Claim):
         raise InputError(f"expected a claim from `bounds.load` for `claim`, but found {claim!r}")
     _require_evaluable(claim._claim)
@@ -61,9 +64,9 @@ def real(name: str, given: object, low: float = -math.inf, high: float = math.in
     raise InputError(f"expected a number in {span} for `{name}`, but found {given!r}")
 
 
-def count(name: str, given: object) -> int:
-    if not isinstance(given, numbers.Integral) or isinstance(given, bool) or int(given) < 1:
-        raise InputError(f"expected an integer from 1 for `{name}`, but found {given!r}")
+def count(name: str, given: object, least: int = 1) -> int:
+    if not isinstance(given, numbers.Integral) or isinstance(given, bool) or int(given) < least:
+        raise InputError(f"expected an integer from {least} for `{name}`, but found {given!r}")
     return int(given)
 
 

@@ -3,30 +3,24 @@
 from __future__ import annotations
 
 import math
-import numbers
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from bounds import api
-from bounds.testing.arguments import by_variable, count, merged, point_of, real, subject_of
-from bounds.testing.assertions import TOLERANCE, Comparison, heading
+from bounds.testing.arguments import merged, real
+from bounds.testing.assertions import TOLERANCE, heading
 from bounds.testing.domains import Domain, between, ends_of, warn
 from bounds.testing.evidence import betting_p_value, binomial_p_value
+from bounds.testing.runs import Runs, Trial, as_claim
 from numeric.arrays.evaluate import shape
-from numeric.errors import NoValue
-from symbolic.claims import Claim, Definition, Statement, Variable, links
+from symbolic.claims import Claim, links
 from symbolic.errors import InputError
-from symbolic.terms import Term, relation, subterms, variable
+from symbolic.terms import Term, relation, subterms
 from symbolic.text import to_text
 
 FALSE_ALARM = 1e-6
-_OBSERVED = variable("(the trial's result)")  # No file can declare this name.
-_NOT_NEGATIVE = ("abs", "norm", "fro", "op", "l1", "linf", "kl", "sv", "sqrt", "exp")
-
-Trial = Callable[[np.random.Generator], Any]
 
 
 def assert_with_probability(
@@ -52,12 +46,11 @@ def assert_with_probability(
     `within` is the range of what is measured, and serves only to warn of a bound that nothing in it breaks.
     """
     __tracebackhide__ = True
-    delta, level = real("delta", delta, 0, 1, ends=False), real("false_alarm", false_alarm, 0, 1, ends=False)
-    claim, given = _as_claim(bound), merged(values, named)
-    ends = (-math.inf, math.inf) if within is None else ends_of("within", within)
+    claim, level, ends = _stated(bound, false_alarm, within)
+    delta, given = real("delta", delta, 0, 1, ends=False), merged(values, named)
     if not {"delta", "δ"} & given.keys() and any(declared.name in ("delta", "δ") for declared in claim.variables):
         given["delta"] = delta
-    made = _Runs.of(claim, trial, given, runs, seed, tolerance, scale)
+    made = Runs.of(claim, trial, given, runs, seed, tolerance, scale)
     faults = {
         place: fault
         for place, comparison in enumerate(made.comparisons)
@@ -101,10 +94,9 @@ def assert_in_expectation(
     fails with probability at most `false_alarm`, whatever the distribution and the number of runs.
     """
     __tracebackhide__ = True
-    claim, level = _as_claim(bound), real("false_alarm", false_alarm, 0, 1, ends=False)
-    ends = (-math.inf, math.inf) if within is None else ends_of("within", within)
+    claim, level, ends = _stated(bound, false_alarm, within)
     orders = _orders(claim)
-    made = _Runs.of(claim, trial, merged(values, named), runs, seed, tolerance, scale)
+    made = Runs.of(claim, trial, merged(values, named), runs, seed, tolerance, scale)
     for order in orders:
         if not made.is_random(order) and (fault := made.comparisons[0].fault(order)):
             raise AssertionError(f"{heading(claim)} fails\n{fault}")
@@ -136,88 +128,10 @@ def assert_in_expectation(
         warn(claim, f"{runs} runs would pass even if each gave the worst result in its range", 3)
 
 
-@dataclass(frozen=True)
-class _Runs:
-    """The results of the trials, at each of which the claim applies. `fixed` holds what the trial does not return."""
-
-    claim: Claim
-    comparisons: list[Comparison]
-    fixed: dict[Term, Any]
-    seed: int
-
-    @staticmethod
-    def of(
-        claim: Claim, trial: Trial, given: dict[str, object], runs: int, seed: int, tolerance: float, scale: object
-    ) -> _Runs:
-        __tracebackhide__ = True
-        if not callable(trial):
-            raise InputError(f"expected a function of a random generator for `trial`, but found {trial!r:.80}")
-        if not isinstance(seed, numbers.Integral) or seed < 0:
-            raise InputError(f"expected an integer from 0 for `seed`, but found {seed!r}")
-        Comparison.at({}, tolerance, scale)
-        made = _Runs(claim, [], point_of(claim, given, ()), seed)
-        for place in range(count("runs", runs)):
-            result = trial(np.random.default_rng([seed, place]))
-            if claim.variables[-1:] and claim.variables[-1].term is _OBSERVED and not isinstance(result, Mapping):
-                result = {_OBSERVED.value.name: result}
-            if not isinstance(result, Mapping):
-                raise InputError(f"expected `trial` to return values by name, but found {result!r:.80}")
-            for twice in by_variable(claim, merged(result, {})).keys() & by_variable(claim, given).keys():
-                raise InputError(f"expected one value for `{twice!r}`, but it is both given and returned by `trial`")
-            made.comparisons.append(Comparison.at(point_of(claim, {**given, **result}), tolerance, scale))
-            if unmet := made.comparisons[-1].unmet(claim):
-                raise AssertionError(f"{heading(claim)} does not apply: {unmet}\n{made.replay(place)}")
-        return made
-
-    def is_random(self, term: Term) -> bool:
-        return not term.variables <= self.fixed.keys()
-
-    def side(self, term: Term, within: tuple[float, float]) -> tuple[Any, float, float]:
-        """Its value in each run, and the ends of a range that is known before any run."""
-        found = []
-        for place, comparison in enumerate(self.comparisons):
-            try:
-                found.append(comparison.values(term))
-            except NoValue as error:
-                message = f"`{to_text(error.term)}` has no value: {error.reason}"
-                raise AssertionError(f"{heading(self.claim)} fails: {message}\n{self.replay(place)}") from None
-        if not self.is_random(term):
-            return np.array(found), found[0], found[0]
-        low, high = self._evident_range(term)
-        low, high = max(low, within[0]), min(high, within[1])
-        for place, (value, comparison) in enumerate(zip(found, self.comparisons, strict=True)):
-            allowed = comparison.tolerance * comparison.values.size(term)
-            if not low - allowed <= value <= high + allowed:
-                message = f"`{to_text(term)}` is {value:.12g}, outside its stated range [{low:g}, {high:g}]"
-                raise AssertionError(f"{heading(self.claim)} does not apply: {message}\n{self.replay(place)}")
-        return np.clip(found, low, high), low, high
-
-    def replay(self, place: int) -> str:
-        return f"To replay that run:\n    trial(numpy.random.default_rng([{self.seed}, {place}]))"
-
-    def _evident_range(self, term: Term) -> tuple[float, float]:
-        while term.op == "let":
-            term = term.args[0]
-        for declared in (declared for declared in self.claim.variables if declared.term is term):
-            low, high = (
-                self.comparisons[0].values(end) if end and not self.is_random(end) else way * math.inf
-                for end, way in ((declared.low, -1), (declared.high, 1))
-            )
-            return low, high
-        is_square = term.op == "pow" and term.args[1].op == "num" and term.args[1].value % 2 == 0
-        return 0.0 if is_square or term.op in _NOT_NEGATIVE else -math.inf, math.inf
-
-
-def _as_claim(bound: object) -> Claim:
-    """A definition stands for the claim that it bounds the trial's result from above."""
-    subject = subject_of(bound)
-    if not isinstance(subject, Definition):
-        return subject
-    if shape(subject.term):
-        raise InputError(f"expected a scalar bound, but `{subject.name}` is a vector or a matrix")
-    goal = Statement(relation(_OBSERVED, "<=", subject.term), subject.position)
-    variables = (*subject.variables, Variable(_OBSERVED, subject.position))
-    return Claim(subject.name, "", variables, (), (goal,), subject.position)
+def _stated(bound: object, false_alarm: object, within: object) -> tuple[Claim, float, tuple[float, float]]:
+    """The claim, the level of its test, and the range of what is measured."""
+    ends = (-math.inf, math.inf) if within is None else ends_of("within", within)
+    return as_claim(bound), real("false_alarm", false_alarm, 0, 1, ends=False), ends
 
 
 def _orders(claim: Claim) -> list[Term]:
@@ -229,9 +143,10 @@ def _orders(claim: Claim) -> list[Term]:
         (symbol,), (left, right) = link.value, link.args
         if symbol == "!=" or shape(left):
             raise InputError(f"expected `<=`, `=` or `>=` between scalars, but found `{to_text(link)}`")
-        orders += [relation(left, "<=", right)] * (">" not in symbol) + [relation(right, "<=", left)] * (
-            "<" not in symbol
-        )
+        if ">" not in symbol:
+            orders.append(relation(left, "<=", right))
+        if "<" not in symbol:
+            orders.append(relation(right, "<=", left))
     return orders
 
 

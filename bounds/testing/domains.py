@@ -14,16 +14,17 @@ from bounds.testing.arguments import by_variable, claim_of, merged, point_of
 from bounds.testing.assertions import TOLERANCE, Comparison, heading
 from numeric.arrays.evaluate import Point
 from numeric.arrays.sampling import Sampler
-from symbolic.claims import Claim, links
+from symbolic.claims import Claim
 from symbolic.errors import InputError, did_you_mean
-from symbolic.terms import Term, apply, number, relation
+from symbolic.terms import Term, number, relation
+from symbolic.text.forms import negation
 from symbolic.text.names import spelt_out
-
-_OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
 
 class LooseBoundWarning(UserWarning):
     """A test passed, but it could not have failed."""
+
+    __module__ = "bounds.testing"  # As users name it in a filter.
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Domain:
 
     def can_fail(self) -> bool:
         """Whether a search finds a point of the domain at which what is shown is false."""
-        denials = (denial(goal) for goal in self.claim.conclusions)
+        denials = map(negation, self.claim.conclusions)
         return any(self.sampler(denied).sample(1, fixed=self.fixed) for denied in denials)
 
 
@@ -90,10 +91,3 @@ def ends_of(name: str, ends: object) -> tuple[float, float]:
 def between(term: Term, low: float, high: float) -> list[Term]:
     ends = ((">=", low), ("<=", high))
     return [relation(term, symbol, number(Fraction(end))) for symbol, end in ends if math.isfinite(end)]
-
-
-def denial(formula: Term) -> Term:
-    if formula.op != "chain":
-        return apply("or" if formula.op == "and" else "and", *map(denial, formula.args))
-    denied = [relation(link.args[0], _OPPOSITES[link.value[0]], link.args[1]) for link in links(formula)]
-    return apply("or", *denied) if len(denied) > 1 else denied[0]

@@ -12,13 +12,14 @@ import numpy as np
 from bounds import api
 from bounds.testing.arguments import by_name, claim_of, merged, point_of
 from bounds.testing.assertions import steer
-from bounds.testing.domains import Domain, denial
+from bounds.testing.domains import Domain
 from numeric.arrays.draws import USUAL_SIZE
 from numeric.arrays.evaluate import Value, Values
 from numeric.errors import TooLarge, Undefined
 from symbolic.claims import Claim
 from symbolic.errors import InputError
 from symbolic.terms import apply
+from symbolic.text.forms import negation
 
 if TYPE_CHECKING:
     from hypothesis.strategies import DrawFn, SearchStrategy
@@ -67,7 +68,7 @@ def points(claim: api.Claim, values: Mapping[str, object] | None = None, /, **na
     stated, given = claim_of(claim), merged(values, named)
     drawn = {name: item for name, item in given.items() if isinstance(item, strategies.SearchStrategy)}
     domain = Domain.of(stated, given, later=drawn)
-    sampler, failure = domain.sampler(), denial(apply("and", *stated.conclusions))
+    sampler, failure = domain.sampler(), negation(apply("and", *stated.conclusions))
     if not drawn and not sampler.sample(1, fixed=domain.fixed):
         raise InputError(f"expected hypotheses that can be met, but found no point for claim {stated.id}")
 

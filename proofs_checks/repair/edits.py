@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 from numeric.solving import ONE
+from proofs_checks.lines import mapped
 from proofs_checks.repair.forms import as_power, flipped, is_constant, with_all, with_coefficient, with_exponent
-from symbolic.claims import Claim, Statement, Use, Variable, links
+from symbolic.claims import Claim, Statement, links
 from symbolic.errors import InputError
 from symbolic.terms import Term, apply, rewrite
 from symbolic.text import claim_to_text, read, read_constant
 
 Path = tuple[int, ...]
 
-_FORMULAS = ("chain", "and", "or", "not", "implies", "for", "all")
+FORMULAS = ("chain", "and", "or", "not", "implies", "for", "all")
 _ORDERS = ("<", "<=", ">=", ">")
 
 
@@ -106,7 +107,7 @@ def at_site(claim: Claim, site: Edit, value: Term) -> Claim:
 
 
 def _require_a_value(term: Term) -> None:
-    if term.op in _FORMULAS or term.op == "type":
+    if term.op in FORMULAS or term.op == "type":
         raise ValueError("the edit is for a term, but its path leads to something else")
 
 
@@ -148,38 +149,10 @@ def _put(claim: Claim, path: Path, new: Term) -> Claim:
     for term, place in reversed([*zip(terms, path, strict=False)][top:]):
         new = Term(term.op, (*term.args[:place], new, *term.args[place + 1 :]), term.value)
     if top:
-        return _mapped(claim, lambda root: rewrite(root, lambda term, _: new if term is terms[top] else None))
+        return mapped(claim, lambda root: rewrite(root, lambda term, _: new if term is terms[top] else None))
     lines = [replace(it, formula=x) for it, x in zip((*claim.assumptions, *claim.goals), new.args, strict=True)]
     count = len(claim.assumptions)
     return replace(claim, assumptions=tuple(lines[:count]), goals=tuple(lines[count:]))
-
-
-def _mapped(claim: Claim, change: Callable[[Term], Term]) -> Claim:
-    def declared(it: Variable) -> Variable:
-        low, high = (end and change(end) for end in (it.low, it.high))
-        return replace(it, low=low, high=high, parameters=tuple(map(declared, it.parameters)))
-
-    def stated(it: Statement) -> Statement:
-        return replace(it, formula=change(it.formula), steps=tuple(map(line, it.steps)))
-
-    def line(it: Statement | Use) -> Statement | Use:
-        if isinstance(it, Statement):
-            return stated(it)
-        return replace(
-            it,
-            lemma=stated(it.lemma) if isinstance(it.lemma, Statement) else it.lemma,
-            values=tuple((x, change(value)) for x, value in it.values),
-            bound=tuple(map(declared, it.bound)),
-            condition=it.condition and change(it.condition),
-        )
-
-    return replace(
-        claim,
-        variables=tuple(map(declared, claim.variables)),
-        assumptions=tuple(map(stated, claim.assumptions)),
-        goals=tuple(map(stated, claim.goals)),
-        steps=tuple(map(line, claim.steps)),
-    )
 
 
 def _is_telling(old: Term, new: Term, within: Term) -> bool:

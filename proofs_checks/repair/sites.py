@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from numeric.arrays.evaluate import shape
 from numeric.solving import ONE, ZERO
-from proofs_checks.repair.edits import Edit, Path, statements
+from proofs_checks.repair.edits import FORMULAS, Edit, Path, statements
 from proofs_checks.repair.forms import Product, as_power, coefficient, is_constant, is_difference, open_places
 from symbolic.claims import Claim
 from symbolic.terms import Term, subterms
@@ -17,7 +17,6 @@ from symbolic.text import to_text
 
 _MOST_PLACES = 2000
 _ARITHMETIC = ("add", "neg", "mul", "div")
-_LOGIC = ("chain", "and", "or", "not", "implies", "for", "all")
 # What makes a place a less likely one for the slip. Each function around it adds 1.
 _IN_A_LET, _IN_A_HYPOTHESIS, _UNWRITTEN, _REPEATED = 0.7, 1.2, 2.5, 0.3
 
@@ -52,7 +51,7 @@ def _places(claim: Claim) -> list[Place]:
             entered.add(term)
             yield from within(Place(term.args[0], (*path, 0), path, (*around, term), remoteness + _IN_A_LET))
         elif not is_constant(term):
-            step = term.op not in (*_ARITHMETIC, *_LOGIC)
+            step = term.op not in (*_ARITHMETIC, *FORMULAS)
             for i in open_places(term) if as_power(term)[0] is term else range(1):
                 yield from within(Place(term.args[i], (*path, i), owner, (*around, term), remoteness + step))
 
@@ -65,7 +64,7 @@ def _places(claim: Claim) -> list[Place]:
 def _is_a_value(place: Place) -> bool:
     """Not a formula, nor a name or a predicate that stands for one."""
     outer = next(term for term in reversed(place.around) if term.op != "let")
-    return outer.op == "chain" or outer.op not in _LOGIC
+    return outer.op == "chain" or outer.op not in FORMULAS
 
 
 def _is_whole_product(place: Place) -> bool:

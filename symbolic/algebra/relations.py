@@ -14,10 +14,10 @@ from symbolic.claims import Claim, Position, Statement, Variable
 from symbolic.errors import InputError, LimitError
 from symbolic.terms import Term, apply, bind, number, relation, variable
 from symbolic.text import claim_to_text, read
+from symbolic.text.forms import negation
 from symbolic.text.limits import MAX_DEPTH
 
 _SOURCE = "<sympy>"
-_OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
 
 def claim_from_sympy(relation: Any, assume: Iterable[Any] = ()) -> Claim:
@@ -63,12 +63,6 @@ def _declaration(symbol: Any, position: Position) -> tuple[Variable, list[Term]]
     return Variable(term, position, low, high, bool(symbol.is_positive), bool(symbol.is_negative)), facts
 
 
-def _negation(formula: Term) -> Term:
-    if formula.op == "chain":
-        return relation(formula.args[0], _OPPOSITES[formula.value[0]], formula.args[1])
-    return apply("or" if formula.op == "and" else "and", *map(_negation, formula.args))
-
-
 def _product(factors: list[Term]) -> Term:
     return apply("mul", *factors) if len(factors) > 1 else factors[0] if factors else number(1)
 
@@ -92,9 +86,9 @@ class _Import:
             raise InputError(f"expected a SymPy relation, but found a value of type {type(given).__name__}")
         parts = [self.formula(part, depth + 1) for part in given.args]
         if isinstance(given, sympy.Not):
-            return _negation(parts[0])
+            return negation(parts[0])
         if isinstance(given, sympy.Implies):
-            return apply("or", _negation(parts[0]), parts[1])
+            return apply("or", negation(parts[0]), parts[1])
         return apply("and" if isinstance(given, sympy.And) else "or", *parts)
 
     def term(self, given: Any, depth: int) -> Term:

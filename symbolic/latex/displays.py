@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from symbolic.latex.formulas import FOR, PRODUCT, RAISED, SUM, Piece, Place, Typesetter
+from symbolic.latex.formulas import Typesetter
+from symbolic.latex.pieces import FOR, PRODUCT, RAISED, SUM, Piece, Place
 from symbolic.latex.words import fenced, script, symbol
 from symbolic.terms import Term, lifted, subterms
 from symbolic.text.events import ONE, ZERO, as_probability
@@ -19,15 +20,6 @@ _DECORATED = re.compile(
 
 class DisplaySetter(Typesetter):
     """What it adds is for people, and need not read back."""
-
-    def drawings(self, binders: Sequence[Term], place: Place) -> tuple[list[str], Place]:
-        """Each `S \\sim D^n` of a probability, and the place of its event."""
-        texts = []
-        for binder in binders:
-            index = self._index(binder, place)
-            texts.append(rf"{index} \sim {self.text(binder.args[1], SUM, place.scripted)}")
-            place = place.under(index)
-        return texts, place
 
     def applied(self, name: Term, function: Term) -> tuple[Term, Term, Place]:
         """The two sides of `name(x, y) = body`, and the place of both."""

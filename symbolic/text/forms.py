@@ -1,12 +1,14 @@
-"""Terms taken apart into what was written, for those who print them."""
+"""Terms and formulas taken apart into what was written. No verdict rests on this."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from symbolic.terms import Term, at_index, index_of, variable
+from symbolic.claims import links
+from symbolic.terms import Term, apply, at_index, index_of, relation, variable
 from symbolic.text.sorts import declared_sort
 
+OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 _PROBE = variable("#")
 
 
@@ -49,3 +51,11 @@ def called(call: Term) -> tuple[Term, list[Term]]:
     while call.op == "call":
         call, args = call.args[0], [call.args[1], *args]
     return call, args
+
+
+def negation(formula: Term) -> Term:
+    """Of relations under `and` and `or`, with no `not`."""
+    if formula.op != "chain":
+        return apply("or" if formula.op == "and" else "and", *map(negation, formula.args))
+    denied = [relation(link.args[0], OPPOSITES[link.value[0]], link.args[1]) for link in links(formula)]
+    return apply("or", *denied) if len(denied) > 1 else denied[0]

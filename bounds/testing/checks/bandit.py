@@ -10,7 +10,7 @@ import numpy as np
 
 from bounds.testing.checks import data
 from bounds.testing.checks.calls import call, real_array, reporting
-from bounds.testing.checks.cases import TIMEOUT, TOLERANCE, Case, Check
+from bounds.testing.checks.cases import CASES, TIMEOUT, TOLERANCE, Case, Check
 from bounds.testing.checks.exploration import require_in_cube, require_uniform
 from bounds.testing.checks.library import Wrong, require_assumed, require_shown
 from numeric.quadratic.arguments import Array
@@ -35,7 +35,7 @@ def check_bandit(
     *,
     seed: int = 0,
     tolerance: float = TOLERANCE,
-    cases: int = 100,
+    cases: int = CASES,
     timeout: float = TIMEOUT,
     case: Case | None = None,
 ) -> None:

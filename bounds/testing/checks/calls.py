@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from bounds.testing.checks.cases import Case
 from bounds.testing.checks.library import Wrong
 from numeric.quadratic.arguments import Array
 
@@ -51,31 +53,42 @@ def reporting(place: int, shown: Mapping[str, Any]) -> Iterator[None]:
         raise Wrong(f"{wrong}\nIn the {('first', 'second')[place]} call of the case:{lines}") from wrong.__cause__
 
 
-def fit_in_turn(
-    code: Callable[..., Any], problems: Sequence[Mapping[str, Any]], judge: Callable[..., None], tolerance: float
-) -> None:
-    """Has `judge(theta, tolerance, **problem)` look at each answer.
+@dataclass(frozen=True)
+class Fitting:
+    """Tries a fit on two problems of a case, and has `judge(theta, tolerance, **problem)` look at each answer.
 
-    The problems have the same shapes and are passed in the same arrays, which exposes a cache with too weak a key.
+    The second differs in the argument that the case names. If that is the `bound`, it is `tightened` by this factor.
+    Both are passed in the same arrays, which exposes a cache with too weak a key.
     """
-    buffers = {name: item.copy() for name, item in problems[0].items() if isinstance(item, np.ndarray)}
-    earlier: list[tuple[Any, Array]] = []
-    for place, problem in enumerate(problems):
-        for name, buffer in buffers.items():
-            buffer[...] = problem[name]
-        with reporting(place, shown := dict(problem)):
-            answer = call(code, *{**problem, **buffers}.values())
-            answer = getattr(answer, "theta", answer)
-            theta = shown["theta"] = real_array("theta", answer, problem["X"].shape[1], 2)
+
+    problem: Callable[[Case, np.random.Generator], dict[str, Any]]
+    judge: Callable[..., None]
+    bound: str
+    tightened: float
+
+    def __call__(self, code: Callable[..., Any], case: Case, tolerance: float) -> None:
+        rng = np.random.default_rng(case["seed"])
+        first, fresh = self.problem(case, rng), self.problem(case, rng)
+        fresh[self.bound] /= self.tightened
+        problems = first, {**first, case["then"]: fresh[case["then"]]}
+        buffers = {name: item.copy() for name, item in problems[0].items() if isinstance(item, np.ndarray)}
+        earlier: list[tuple[Any, Array]] = []
+        for place, problem in enumerate(problems):
             for name, buffer in buffers.items():
-                if not np.array_equal(buffer, problem[name]):
-                    raise Wrong(f"It changed its argument `{name}`")
-            if not all(np.array_equal(returned, copy) for returned, copy in earlier):
-                raise Wrong("It changed the theta that it had returned from the call before")
-            judge(theta, tolerance, **problem)
-        # An answer may be an argument itself, as `center` is, and then it is we who overwrite it.
-        if not any(np.may_share_memory(answer, buffer) for buffer in buffers.values()):
-            earlier.append((answer, theta))
+                buffer[...] = problem[name]
+            with reporting(place, shown := dict(problem)):
+                answer = call(code, *{**problem, **buffers}.values())
+                answer = getattr(answer, "theta", answer)
+                theta = shown["theta"] = real_array("theta", answer, problem["X"].shape[1], 2)
+                for name, buffer in buffers.items():
+                    if not np.array_equal(buffer, problem[name]):
+                        raise Wrong(f"It changed its argument `{name}`")
+                if not all(np.array_equal(returned, copy) for returned, copy in earlier):
+                    raise Wrong("It changed the theta that it had returned from the call before")
+                self.judge(theta, tolerance, **problem)
+            # An answer may be an argument itself, as `center` is, and then it is we who overwrite it.
+            if not any(np.may_share_memory(answer, buffer) for buffer in buffers.values()):
+                earlier.append((answer, theta))
 
 
 def _printed(item: object, indent: int) -> str:

@@ -6,7 +6,6 @@ every option evenly and end on time, and code that keeps state must fail as wron
 
 from __future__ import annotations
 
-import numbers
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -22,6 +21,7 @@ from symbolic.errors import InputError
 Case: TypeAlias = Mapping[str, Any]
 
 TOLERANCE = 1e-6
+CASES = 100
 TIMEOUT = 50.0
 _SEARCH_SHARE = 0.8  # Of the time. The rest is kept for shrinking.
 _SIMPLE_SEEDS = (0, 1, 2)
@@ -42,7 +42,7 @@ class Check:
         if not callable(code):
             raise InputError(f"expected a function for `{self.name}` to test, but found {code!r:.80}")
         allowed, seconds = real("tolerance", tolerance, 0, 1, ends=False), real("timeout", timeout, 0, ends=False)
-        planned = list(self._drawn(_seed("seed", seed), count("cases", cases)))
+        planned = list(self._drawn(count("seed", seed, 0), count("cases", cases)))
         start = time.monotonic()
 
         def fault(tried: Case) -> Wrong | None:
@@ -80,7 +80,7 @@ class Check:
             if case[name] not in (options := self._options(name)):
                 raise InputError(f"expected one of {options} for `{name}` in `case`, but found {case[name]!r}")
         options_meant = {name: self._options(name)[self._options(name).index(case[name])] for name in self.menu}
-        return {**options_meant, "seed": _seed("case['seed']", case["seed"])}
+        return {**options_meant, "seed": count("case['seed']", case["seed"], 0)}
 
     def _options(self, name: str) -> list[Any]:
         return list(dict.fromkeys([*self.menu[name], *(fixed[name] for fixed in self.large if name in fixed)]))
@@ -109,9 +109,3 @@ class Check:
         arguments = [name if name.isidentifier() else "your_function", f"case={dict(case)!r}"]
         arguments += [f"tolerance={tolerance!r}"] * (tolerance != TOLERANCE)
         return f"To replay:\n    bounds.testing.{self.name}({', '.join(arguments)})"
-
-
-def _seed(name: str, given: object) -> int:
-    if not isinstance(given, numbers.Integral) or isinstance(given, bool) or int(given) < 0:
-        raise InputError(f"expected an integer from 0 for `{name}`, but found {given!r}")
-    return int(given)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from bounds.testing.checks import data
-from bounds.testing.checks.calls import fit_in_turn
-from bounds.testing.checks.cases import TIMEOUT, TOLERANCE, Case, Check
+from bounds.testing.checks.calls import Fitting
+from bounds.testing.checks.cases import CASES, TIMEOUT, TOLERANCE, Case, Check
 from bounds.testing.checks.library import require_assumed
 from numeric.quadratic import estimator
 from numeric.quadratic.arguments import Array
@@ -38,7 +38,7 @@ def check_estimator(
     *,
     seed: int = 0,
     tolerance: float = TOLERANCE,
-    cases: int = 100,
+    cases: int = CASES,
     timeout: float = TIMEOUT,
     case: Case | None = None,
 ) -> None:
@@ -48,14 +48,9 @@ def check_estimator(
     A failure is an AssertionError with a shrunk case, which `case` replays. No call starts after `timeout` seconds.
     """
     __tracebackhide__ = True
-    Check("check_estimator", _MENU, _LARGE, _attempt).run(fit, seed, tolerance, cases, timeout, case)
-
-
-def _attempt(fit: Callable[..., Any], case: Case, tolerance: float) -> None:
-    rng = np.random.default_rng(case["seed"])
-    first, fresh = _problem(case, rng), _problem(case, rng)
-    fresh["phi_max"] /= 3
-    fit_in_turn(fit, [first, {**first, case["then"]: fresh[case["then"]]}], _judge, tolerance)
+    Check("check_estimator", _MENU, _LARGE, Fitting(_problem, _judge, "phi_max", 3)).run(
+        fit, seed, tolerance, cases, timeout, case
+    )
 
 
 def _problem(case: Case, rng: np.random.Generator) -> dict[str, Any]:

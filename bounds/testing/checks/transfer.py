@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from bounds.testing.checks import data
-from bounds.testing.checks.calls import fit_in_turn
-from bounds.testing.checks.cases import TIMEOUT, TOLERANCE, Case, Check
+from bounds.testing.checks.calls import Fitting
+from bounds.testing.checks.cases import CASES, TIMEOUT, TOLERANCE, Case, Check
 from bounds.testing.checks.library import require_assumed
 from numeric.quadratic.arguments import Array
 from numeric.quadratic.network import norm, predict, rotated
@@ -41,7 +41,7 @@ def check_transfer(
     *,
     seed: int = 0,
     tolerance: float = TOLERANCE,
-    cases: int = 100,
+    cases: int = CASES,
     timeout: float = TIMEOUT,
     case: Case | None = None,
     singular: bool = False,
@@ -54,14 +54,9 @@ def check_transfer(
     __tracebackhide__ = True
     replayed = isinstance(case, dict) and case.get("center") in ("singular", "zero")
     menu = {**_MENU, "center": _MENU["center"] + ("singular", "zero") * bool(singular or replayed)}
-    Check("check_transfer", menu, _LARGE, _attempt).run(fit, seed, tolerance, cases, timeout, case)
-
-
-def _attempt(fit: Callable[..., Any], case: Case, tolerance: float) -> None:
-    rng = np.random.default_rng(case["seed"])
-    first, fresh = _problem(case, rng), _problem(case, rng)
-    fresh["radius"] /= 2
-    fit_in_turn(fit, [first, {**first, case["then"]: fresh[case["then"]]}], _judge, tolerance)
+    Check("check_transfer", menu, _LARGE, Fitting(_problem, _judge, "radius", 2)).run(
+        fit, seed, tolerance, cases, timeout, case
+    )
 
 
 def _problem(case: Case, rng: np.random.Generator) -> dict[str, Any]:
