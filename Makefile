@@ -20,6 +20,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 library: .venv/installed
+	$(BIN)/python tools/prove_lemmas.py
 	$(BIN)/python tools/prove_library.py
 
 install: .venv/installed

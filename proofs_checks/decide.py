@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Mapping
+from importlib import import_module
 from typing import Any
 
 from proofs_checks.decisions import LINES_A_TRY, MAY_BE_VACUOUS, PROVER_STEPS_A_SECOND, REFUTER_STEPS_A_SECOND, Decision
@@ -21,6 +22,7 @@ _FIRST_LOOK = 20_000
 # Each turn: the share of the time that the prover gets, and the share that the refuter has had in all after it.
 _TURNS = ((0.05, 0.07), (0.65, 0.3))
 _SHARE_FOR_A_FACT = 0.3
+_LATE_IMPORTS = ("numpy.random", "mpmath", "clarabel")
 
 
 def _is_plain(claim: Claim) -> bool:
@@ -31,6 +33,8 @@ def prepare(claims: Collection[Claim]) -> None:
     """Load what these will need, so that workers forked from now on have it."""
     if len(claims) > 1:
         read_lemmas()
+        for module in _LATE_IMPORTS:
+            import_module(module)
     if not all(map(_is_plain, claims)):
         from proofs_checks import guided
 

@@ -36,8 +36,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
+from weakref import ref
 
 SCALAR_SORTS = ("real", "int")
 BINDERS = ("sum", "all", "for", "lambda", "vector", "E", "integrable")  # The last is the kernel's own.
@@ -60,16 +61,16 @@ class Term:
     variables: frozenset[Term]
 
     def __new__(cls, op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
-        key = (op, args, (value.numerator, value.denominator) if op == "num" else value)
-        known = _interned.get(key)
-        if known is not None:
+        key = (op, args, value.as_integer_ratio() if op == "num" else value)
+        if (reference := _interned.get(key)) and (known := reference()):
             return known
         term = object.__new__(cls)
         depth, loose = 0, value + 1 if op == "index" else 0
         variables: frozenset[Term] = frozenset([term] if op == "var" else ())
         for place, arg in enumerate(args):
-            depth = max(depth, arg.depth)
-            loose = max(loose, arg.loose - (place == 0 and op in BINDERS))
+            depth = arg.depth if arg.depth > depth else depth
+            if arg.loose:
+                loose = max(loose, arg.loose - (place == 0 and op in BINDERS))
             if not arg.variables <= variables:
                 variables = variables | arg.variables if variables else arg.variables
         fill = object.__setattr__
@@ -79,7 +80,7 @@ class Term:
         fill(term, "depth", depth + 1)
         fill(term, "loose", loose)
         fill(term, "variables", variables)
-        _interned[key] = term
+        _interned[key] = ref(term, partial(_forget, key))
         return term
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -95,11 +96,16 @@ class Term:
         return f"{self.op}{'' if label is None else [label]}({', '.join(map(repr, self.args))})"
 
 
-_interned: WeakValueDictionary[tuple[str, tuple[Term, ...], Any], Term] = WeakValueDictionary()
+_interned: dict[object, ref[Term]] = {}  # A WeakValueDictionary would take twice as long.
+
+
+def _forget(key: object, reference: ref[Term]) -> None:
+    if _interned.get(key) is reference:
+        del _interned[key]
 
 
 def number(value: int | Fraction) -> Term:
-    return Term("num", (), Fraction(value))
+    return Term("num", (), value if type(value) is Fraction else Fraction(value))
 
 
 def variable(name: str, sort: str = "real", sizes: tuple[Term, ...] = ()) -> Term:
@@ -144,7 +150,16 @@ def rewrite(root: Term, replacement: Callable[[Term, int], Term | None]) -> Term
 
 def substitute(root: Term, values: Mapping[Term, Term]) -> Term:
     """Put terms without loose indices for variables, all at once."""
-    return rewrite(root, lambda term, _: term if term.variables.isdisjoint(values) else values.get(term))
+    done, changed = dict(values), frozenset(values)
+
+    def visit(term: Term) -> Term:
+        if term.variables.isdisjoint(changed):
+            return term
+        if term not in done:
+            done[term] = Term(term.op, tuple([visit(arg) for arg in term.args]), term.value)
+        return done[term]
+
+    return visit(root)
 
 
 def lifted(root: Term, by: int) -> Term:

@@ -98,20 +98,8 @@ def corruptions(stock, seed, count):
 
 def blindly(claim, has_points):
     """The prover's certificate, if any, when it has no sample points, or when they may not rule out a subgoal."""
-    sampled, prove_lemma = prover.Problem.sampled, prover._prove_lemma
-    allows, is_false = Points.allows, scrutiny.is_false
     nowhere = Points({v.term: np.zeros(0) for v in claim.variables}, 0)
-
-    def sighted_lemma(*args):  # Lemmas are kept for later proofs, so they are found in the usual way.
-        with (
-            patch.object(Points, "allows", allows),
-            patch.object(scrutiny, "is_false", is_false),
-            patch.object(prover.Problem, "sampled", sampled),
-        ):
-            return prove_lemma(*args)
-
     with ExitStack() as stack:
-        stack.enter_context(patch.object(prover, "_prove_lemma", sighted_lemma))
         stack.enter_context(patch.object(Points, "allows", lambda *_: True))
         stack.enter_context(patch.object(scrutiny, "is_false", lambda _: False))
         if not has_points:

@@ -17,6 +17,8 @@ from symbolic.terms import Term, apply
 MAX_PRODUCT = 1_000_000  # Pairs of monomials in one multiplication.
 MAX_COEFFICIENT_BITS = 1 << 18
 MAX_DEGREE, MAX_DEGREE_OF_SUM = 10_000, 64  # A higher power is an atom.
+_TOO_MANY_TERMS = f"a product has more than {MAX_PRODUCT:,} terms"
+_TOO_MANY_BITS = f"a coefficient has more than {MAX_COEFFICIENT_BITS:,} bits"
 
 Monomial = frozenset[tuple[Term, int]]
 Polynomial = dict[Monomial, int | Fraction]
@@ -34,11 +36,15 @@ def _include(total: Polynomial, monomial: Monomial, c: int | Fraction) -> None:
 
 
 def times(left: Polynomial, right: Polynomial) -> Polynomial:
-    require(len(left) * len(right) <= MAX_PRODUCT, f"a product has more than {MAX_PRODUCT:,} terms")
-    bits = [max(map(size, factor.values()), default=0) for factor in (left, right)]
-    require(sum(bits) <= MAX_COEFFICIENT_BITS, f"a coefficient has more than {MAX_COEFFICIENT_BITS:,} bits")
-    atoms = max(map(len, left), default=0) + max(map(len, right), default=0)
+    if not left or not right:
+        return {}
+    require(len(left) * len(right) <= MAX_PRODUCT, _TOO_MANY_TERMS)
+    bits = max(map(size, left.values())), max(map(size, right.values()))
+    require(sum(bits) <= MAX_COEFFICIENT_BITS, _TOO_MANY_BITS)
+    atoms = max(map(len, left)) + max(map(len, right))
     spend((1 + len(left)) * (1 + len(right)) * (1 + atoms // 4 + arithmetic(*bits)))
+    if len(left) == 1 and (factor := left.get(UNIT)):
+        return {monomial: c if factor == 1 else factor * c for monomial, c in right.items() if c}
     total: Polynomial = {}
     for first, a in left.items():
         for second, b in right.items():

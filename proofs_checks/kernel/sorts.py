@@ -8,6 +8,7 @@ REAL, INT, BOOL, LAW = (Term("type", (), sort) for sort in ("real", "int", "bool
 UNARY = ("exp", "log", "sin", "cos", "abs", "floor", "ceil", "factorial")
 BINARY = ("pow", "min", "max", "binomial")
 SIGNS = (">", ">=", "=")
+_ONE = number(1)
 
 # The arguments, then the result. `t` is a number, `f` a formula and `L` a law. Two letters are a matrix's sizes,
 # and `#n` is the size n itself.
@@ -110,8 +111,7 @@ def bound_type(binder: Term) -> Term:
 
 def _by_signature(term: Term) -> Term | None:
     *wanted, result = SIGNATURES[term.op].split()
-    plain = {"t": REAL, "f": BOOL, "L": LAW}
-    sizes = {"1": number(1)}
+    plain, sizes = {"t": REAL, "f": BOOL, "L": LAW}, {"1": _ONE}
 
     def agrees(code: str, arg: Term) -> bool:
         if code in plain:
@@ -126,6 +126,8 @@ def _by_signature(term: Term) -> Term | None:
 
 
 def _sort(term: Term) -> Term | None:
+    if term.op in SIGNATURES:
+        return _by_signature(term)
     match term.op, term.args:
         case "num", []:
             return REAL
@@ -156,7 +158,7 @@ def _sort(term: Term) -> Term | None:
             return outcome_type(law.args[0]) if law.op == "draws" else None
         case "drawn", [outcome] if sort_of(outcome).value == "outcome" and sort_of(outcome).args[0].op == "uniform":
             return REAL
-    return _by_signature(term) if term.op in SIGNATURES else None
+    return None
 
 
 @remembered

@@ -115,7 +115,8 @@ def roughness(points: Points, count: int) -> Array:
     for values in points.values():
         decades = np.abs(np.log10(np.abs(values) + (values == 0)))
         is_round = (values * 8 == np.round(values * 8)) & (decades < 3)
-        total += np.where(np.isin(values, _SIMPLEST_FLOATS), decades, np.where(is_round, 2, 6) + decades)
+        is_simplest = (values[:, None] == _SIMPLEST_FLOATS).any(axis=1)
+        total += np.where(is_simplest, decades, np.where(is_round, 2, 6) + decades)
     return total
 
 

@@ -103,8 +103,9 @@ class Hunt:
             self._charge(count, 1.5, region.longest_sum)
             self.effort.spend(200 * len(region.free))
             descent.step()
-        chosen = np.union1d(descent.leaders(), np.flatnonzero((descent.miss == 0) & (descent.slack < 0)))
-        chosen = chosen[descent.miss[chosen] < 1e-9]
+        is_chosen = (descent.miss == 0) & (descent.slack < 0)
+        is_chosen[descent.leaders()] = True
+        chosen = np.flatnonzero(is_chosen & (descent.miss < 1e-9))
         points = region.completed(
             {variable: values[chosen] for variable, values in descent.points.items()}, len(chosen)
         )

@@ -7,6 +7,7 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 
 from flint import fmpq
@@ -33,6 +34,7 @@ def simplified(start: Candidate, outcome: Outcome, rivals: Iterable[Candidate], 
     return simplifier.trail[::-1]
 
 
+@lru_cache(maxsize=256)
 def _simpler_values(value: Fraction, whole: bool) -> list[Fraction]:
     """Values that cost less, or a little more so as to leave an edge, the cheapest first."""
     options = set(SIMPLEST)

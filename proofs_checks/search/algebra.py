@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import comb
 from typing import Any, TypeAlias
 
@@ -29,6 +29,7 @@ class TooLarge(Exception):
     """Multiplying out would give more terms, or longer numbers, than are worth searching."""
 
 
+@lru_cache(maxsize=4096)
 def numeral(value: Rational) -> Term:
     return number(Fraction(int(value.numerator), int(value.denominator)))
 

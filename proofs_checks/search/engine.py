@@ -14,8 +14,6 @@ from proofs_checks.search.algebra import UNIT, AtomTable, Poly, TooLarge
 from proofs_checks.search.context import Context
 from proofs_checks.search.facts import Fact, Mismatch
 from proofs_checks.search.goals import Goal, Later, Move, Need, Option
-from proofs_checks.search.steps import Step
-from symbolic.claims import Claim
 
 PATIENCE = 0.4  # Doubling the work spent on a move counts against it as much as this cost would.
 WEARINESS = 0.05  # So that a small goal that will not yield gives way at last to a much larger one.
@@ -30,11 +28,9 @@ class Exhausted(Exception):
 
 
 class Search:
-    def __init__(
-        self, steps: int, deadline: float, prove_lemma: Callable[[Claim, int], Step], lemmas_allowed: float = math.inf
-    ) -> None:
+    def __init__(self, steps: int, deadline: float, lemmas_allowed: float = math.inf) -> None:
         self.steps_left, self.deadline = steps, deadline
-        self.prove_lemma, self.lemmas_allowed = prove_lemma, lemmas_allowed
+        self.lemmas_allowed = lemmas_allowed  # So many from the top of `lemmas.bounds`.
         self.table = AtomTable()
         self.random = np.random.default_rng(0)
         self.nesting = 0  # How many searches are under way, each for a side condition of the last.

@@ -1,12 +1,14 @@
 """Using the kernel's axioms, and the lemmas of `lemmas.bounds`, at values from the prover's algebra.
 
-A lemma is not trusted. The search proves it, from those above it in the file, when a certificate first needs it.
+A lemma is not trusted. Its proof, from those above it, is a line of `lemmas.jsonl` that `make library` writes,
+and is copied into each certificate that needs it.
 """
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +16,7 @@ from proofs_checks.kernel.certificates import axiom_claims, axioms
 from proofs_checks.kernel.meaning import meaning
 from proofs_checks.search.algebra import Atom, Poly
 from proofs_checks.search.facts import Equal, Fact
-from proofs_checks.search.steps import Proof, Step, instantiated, once, parts_of
+from proofs_checks.search.steps import Proof, Step, instantiated, last_step, once, parts_of
 from symbolic.claims import Claim
 from symbolic.terms import Term, substitute
 from symbolic.text.catalogue import catalogue
@@ -23,8 +25,8 @@ if TYPE_CHECKING:
     from proofs_checks.search.context import Context
 
 LEMMAS = catalogue(Path(__file__).with_name("lemmas.bounds"))
+PROOFS = Path(__file__).with_name("lemmas.jsonl")
 _PLACES = {name: place for place, name in enumerate(LEMMAS)}
-_theorems: dict[str, Step] = {}
 
 
 def read_lemmas() -> None:
@@ -35,6 +37,15 @@ def read_lemmas() -> None:
 def _statement(name: str) -> tuple[int, Claim]:
     """With its place in the order of proof, which for an axiom is -1."""
     return (_PLACES[name], LEMMAS[name]) if name in _PLACES else (-1, axiom_claims()[name])
+
+
+@cache
+def _theorem(name: str) -> Step:
+    place, claim = _statement(name)
+    if place < 0:
+        return Step("axiom", axiom=name)
+    proof = json.loads(PROOFS.read_bytes().splitlines()[place])
+    return Step("part", [last_step(proof)], meaning(*claim.conclusions))
 
 
 def _conjuncts(formula: Term) -> list[Term]:
@@ -57,12 +68,7 @@ def lemma_instance(ctx: Context, name: str, given: Sequence[Fact] = (), **values
                 return None
             premises.append(ctx.proof_of(formula, fact))
 
-    def build() -> Step:
-        if name not in _theorems:
-            _theorems[name] = Step("axiom", axiom=name) if place < 0 else ctx.search.prove_lemma(claim, place)
-        return instantiated(_theorems[name], [premise() for premise in premises], point)
-
-    return once(build)
+    return once(lambda: instantiated(_theorem(name), [premise() for premise in premises], point))
 
 
 def lemma(

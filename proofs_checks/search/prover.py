@@ -96,10 +96,12 @@ def _theorem(search: Search, problem: Problem, points: Points, goal: Term) -> tu
     return proof, root
 
 
-def _prove_lemma(claim: Claim, place: int) -> Step:
+def prove_lemma(claim: Claim, place: int) -> dict[str, Any]:
+    """A certificate for the lemma at this place in `lemmas.bounds`. Raises one of `GIVING_UP` if none is found."""
     problem, goal = Problem.of(claim), required_theorem(claim, "proved", {})[1]
-    proof, _ = _theorem(Search(LEMMA_STEPS, math.inf, _prove_lemma, place), problem, problem.sampled(), goal)
-    return Step("part", [proof()], meaning(*claim.conclusions))
+    with searching():
+        proof, _ = _theorem(Search(LEMMA_STEPS, math.inf, place), problem, problem.sampled(), goal)
+        return certificate(claim, "proved", {}, proof())
 
 
 def prove(claim: Claim, steps: int, deadline: float, is_refuted: Callable[[], object] = lambda: False) -> Attempt:
@@ -119,7 +121,7 @@ def prove(claim: Claim, steps: int, deadline: float, is_refuted: Callable[[], ob
         for place, verdict in enumerate(verdicts):
             share = 1 if verdict == "proved" else 0.7
             until = time.monotonic() + share * (deadline - time.monotonic())
-            search = Search(int(steps * (share if not place else 0.3)), until, _prove_lemma)
+            search = Search(int(steps * (share if not place else 0.3)), until)
             search.second_thoughts = search.steps_left - QUICK_STEPS, is_refuted
             try:
                 proof, root = _theorem(search, problem, points, required_theorem(claim, verdict, {})[1])
@@ -139,7 +141,7 @@ def prove_formula(hypotheses: Sequence[Term], goal: Term, steps: int, deadline: 
     """A step that shows a scalar formula of the kernel from some of the others, and the steps that the search took."""
     variables = [term for term in subterms(goal, *hypotheses) if term.op == "var"]
     constraints = [written for formula in hypotheses if (written := _as_written(formula))]
-    problem, search = Problem(variables, constraints, hypotheses), Search(steps, deadline, _prove_lemma)
+    problem, search = Problem(variables, constraints, hypotheses), Search(steps, deadline)
     try:
         points = problem.sampled()
         if points.count and variables and (goal is FALSE or _is_seen_false(goal, points)):
@@ -169,7 +171,7 @@ def certify(claim: Claim, witness: Mapping[str, Term], verdict: str, deadline: f
     """A certificate that the claim is `refuted` or `undefined` at a point."""
     with searching():
         try:
-            search = Search(WITNESS_STEPS, deadline, _prove_lemma)
+            search = Search(WITNESS_STEPS, deadline)
             proof = establish(Context(search, Context(search)), required_theorem(claim, verdict, witness)[1])
             return certificate(claim, verdict, witness, proof())
         except GIVING_UP:
@@ -180,7 +182,7 @@ def simplified(term: Term) -> Term:
     """A closed term in normal form, or as it was. The kernel has checked that the two are equal."""
     with searching():
         try:
-            search = Search(WITNESS_STEPS, math.inf, _prove_lemma)
+            search = Search(WITNESS_STEPS, math.inf)
             ctx = Context(search, Context(search))
             equal = ctx.normal(meaning(term))
             result = ctx.cancelled(equal.poly).term

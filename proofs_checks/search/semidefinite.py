@@ -6,6 +6,7 @@ The guess is a set of squares whose cone has the target inside it, so that exact
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import combinations
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,7 +51,6 @@ def _largest(poly: Poly) -> Any:
 def _gram_matrices(target: Poly, blocks: Sequence[Block]) -> list[Any] | None:
     """Positive semidefinite matrices that give the target, with their least eigenvalue as large as can be."""
     import clarabel
-    from scipy import sparse
 
     rows: dict[Monomial, int] = {monomial: place for place, monomial in enumerate(target.terms)}
     entries = []
@@ -65,19 +65,13 @@ def _gram_matrices(target: Poly, blocks: Sequence[Block]) -> list[Any] | None:
             diagonal.append(float(i == j))
     if not entries:
         return None
-    count, (values, down, across) = len(diagonal), zip(*entries, strict=True)
-    wanted = np.zeros(len(rows))
+    count, height = len(diagonal), len(rows)
+    wanted = np.zeros(height)
     wanted[: len(target)] = [float(c / _largest(target)) for c in target.terms.values()]
-    on_diagonal = sparse.csc_matrix([diagonal])
-    matrix = sparse.bmat(
-        [
-            [sparse.csc_matrix((values, (down, across)), (len(rows), count)), None],
-            [on_diagonal, None],
-            [None, sparse.identity(1)],
-            [-sparse.identity(count), on_diagonal.T],
-        ],
-        format="csc",
-    )
+    # After the equations: the trace, the least eigenvalue, and each matrix less that multiple of the identity.
+    entries += [(1.0, height, k) for k in range(count) if diagonal[k]] + [(1.0, height + 1, count)]
+    entries += [(-1.0, height + 2 + k, k) for k in range(count)]
+    entries += [(1.0, height + 2 + k, count) for k in range(count) if diagonal[k]]
     sizes = [len(block.basis) for block in blocks]
     cones = [clarabel.ZeroConeT(len(rows)), clarabel.NonnegativeConeT(2)]
     cones += [clarabel.PSDTriangleConeT(size) if size > 1 else clarabel.NonnegativeConeT(1) for size in sizes if size]
@@ -85,9 +79,8 @@ def _gram_matrices(target: Poly, blocks: Sequence[Block]) -> list[Any] | None:
     settings.verbose, settings.max_threads, settings.max_iter = False, 1, 50
     limits = np.concatenate([wanted, [MAX_TRACE, 1], np.zeros(count)])
     cost = np.append(np.zeros(count), -1)
-    solution = clarabel.DefaultSolver(
-        sparse.csc_matrix((count + 1, count + 1)), cost, matrix, limits, cones, settings
-    ).solve()
+    quadratic, matrix = _by_columns([], count + 1, count + 1), _by_columns(entries, len(limits), count + 1)
+    solution = clarabel.DefaultSolver(quadratic, cost, matrix, limits, cones, settings).solve()
     if "Solved" not in str(solution.status) or not solution.x[-1] > -NEGLIGIBLE:
         return None
     grams, packed = [], np.array(solution.x)
@@ -96,6 +89,14 @@ def _gram_matrices(target: Poly, blocks: Sequence[Block]) -> list[Any] | None:
         lower[np.tril_indices(size)], packed = packed[:length], packed[length:]
         grams.append((lower + lower.T) / np.where(np.eye(size), 2, 2**0.5))
     return grams
+
+
+def _by_columns(entries: list[tuple[float, int, int]], height: int, width: int) -> SimpleNamespace:
+    """What Clarabel reads of a SciPy CSC matrix. Importing SciPy would take longer than most proofs."""
+    ordered = sorted(entries, key=lambda entry: entry[::-1])
+    values, down, across = ([entry[k] for entry in ordered] for k in range(3))
+    starts = np.searchsorted(across, np.arange(width + 1)).tolist()
+    return SimpleNamespace(shape=(height, width), data=values, indices=down, indptr=starts, has_canonical_format=True)
 
 
 def _combined(weights: Sequence[Any], basis: Sequence[Poly]) -> Poly:

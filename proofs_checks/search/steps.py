@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from proofs_checks.kernel.certificates import FORMAT, VERSION, axioms, theorem_of
+from proofs_checks.kernel.certificates import FORMAT, VERSION, axioms, replay, theorem_of
 from proofs_checks.kernel.core import FALSE, MINUS_ONE, ONE, compare
 from proofs_checks.kernel.polynomials import constant_value
 from proofs_checks.kernel.refusal import Refusal
@@ -203,3 +203,14 @@ def certificate(claim: Claim, verdict: str, witness: Mapping[str, Term], last: S
         "terms": term_rows,
         "steps": step_rows[: step_places[last.theorem] + 1],
     }
+
+
+def last_step(written: Mapping[str, Any]) -> Step:
+    """The inverse of `certificate`, for one that cites no claim."""
+    terms, steps = replay(written["terms"], [])[0], list[Step]()
+    for rule, first, *rest in written["steps"]:
+        if rule == "axiom":
+            steps.append(Step(rule, axiom=first))
+        else:
+            steps.append(Step(rule, [steps[place] for place in first], *(terms[place] for place in rest[0])))
+    return steps[-1]

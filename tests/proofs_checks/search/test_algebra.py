@@ -205,7 +205,7 @@ class Case:
             self._draw(rng)
         signs = [formula for formula in definedness(self.term) if formula.op in SIGNS and formula.variables]
         self.hypotheses = [*map(meaning, self.claim.hypotheses), *signs[: rng.choice([0, len(signs)])]]
-        search = Search(10_000, math.inf, prover._prove_lemma)
+        search = Search(10_000, math.inf)
         for term in (X, Y, Z, N):
             search.table.variable(term)
         self.ctx = Context(search).assuming(*self.hypotheses, points=as_points([point for point, _ in self.values]))
@@ -319,7 +319,7 @@ def test_a_clear_sign_is_right_at_every_scale(text):
         }
         for decades in (1, 4, 18) * 30
     ]
-    ctx = Context(Search(10_000, math.inf, prover._prove_lemma))
+    ctx = Context(Search(10_000, math.inf))
     ctx = ctx.assuming(*map(meaning, claim.hypotheses), points=as_points(points))
     reported = clear_signs(ctx.normal(meaning(term)).poly.expanded, points)
     assert len(reported) >= len(points) / 3

@@ -1,5 +1,6 @@
 """The lemmas that the moves lean on are true, and each follows from those above it."""
 
+import json
 import math
 from pathlib import Path
 
@@ -9,8 +10,8 @@ from proofs_checks import search
 from proofs_checks.kernel import check
 from proofs_checks.kernel.certificates import axiom_claims
 from proofs_checks.refute import Refuter
-from proofs_checks.search import certify, lemmas, prove
-from proofs_checks.search.prover import LEMMA_STEPS
+from proofs_checks.search import certify, lemmas
+from proofs_checks.search.prover import prove_lemma
 from symbolic.text import read_file
 
 LEMMAS = read_file(Path(search.__file__).with_name("lemmas.bounds")).claims
@@ -23,14 +24,15 @@ def test_no_lemma_hides_an_axiom_or_another_lemma():
 
 
 @each_lemma
-def test_it_is_proved_from_those_above_it(lemma, monkeypatch):
-    place = LEMMAS.index(lemma)
-    for withheld in LEMMAS[place:]:
-        monkeypatch.setitem(lemmas._PLACES, withheld.id, math.inf)
-    attempt = prove(lemma, LEMMA_STEPS, math.inf)
-    assert attempt.certificate, attempt.stuck
-    assert check(lemma, attempt.certificate) == "proved"
-    assert attempt.admissible
+def test_its_stored_proof_is_current(lemma):
+    stored = lemmas.PROOFS.read_text(encoding="utf-8").splitlines()
+    assert len(stored) == len(LEMMAS), "run `make library`"
+    assert check(lemma, json.loads(stored[LEMMAS.index(lemma)])) == "proved"
+
+
+@each_lemma
+def test_it_can_be_proved_again_from_those_above_it(lemma):
+    assert check(lemma, prove_lemma(lemma, LEMMAS.index(lemma))) == "proved"
 
 
 @each_lemma

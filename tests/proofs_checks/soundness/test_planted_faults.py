@@ -30,8 +30,8 @@ def plant(monkeypatch):
         forget()
 
     dict(certificates.axioms())  # They are kept, so they must be read by the sound kernel.
-    monkeypatch.setattr(lemmas, "_theorems", dict(lemmas._theorems))
     yield edit
+    lemmas._theorem.cache_clear()
     forget()
 
 
