@@ -9,11 +9,12 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from bounds.checking import DEFAULT_TIMEOUT, check_claims
+from bounds.pasted import pasted
 from bounds.results import Result
 from symbolic import claims
-from symbolic.errors import InputError, LimitError
+from symbolic.errors import InputError, LimitError, did_you_mean
 from symbolic.terms import Term, apply
-from symbolic.text import claim_to_text, read_file, read_question, to_text
+from symbolic.text import claim_to_text, read_file, to_text
 from symbolic.text.forms import is_formula
 
 DEFAULT_DIGITS = 15
@@ -150,23 +151,28 @@ class Claim:
         )
 
 
+class _Loaded(dict[str, Any]):
+    def __missing__(self, name: object) -> Any:
+        raise KeyError(f"expected a claim or a file-level `let`, but none is `{name}`{did_you_mean(str(name), self)}")
+
+
 def load(path: str | os.PathLike[str]) -> dict[str, Any]:
     """A file's `Definition`s by name and its `Claim`s by id. Where one of each has the same name, the claim wins."""
     document = read_file(path)
     definitions = {definition.name: Definition(definition) for definition in document.definitions}
-    return definitions | {claim.id: Claim(claim) for claim in document.claims}
+    return _Loaded(definitions | {claim.id: Claim(claim) for claim in document.claims})
 
 
 def check(relation: Any, *, assume: Any = (), timeout: float = DEFAULT_TIMEOUT, repair: bool = False) -> Result:
     """Prove or refute a SymPy relation, wherever its symbols' assumptions and the relations in `assume` hold.
 
-    The relation may instead be a formula in the claim language, with `assume` as for `bounds try --where`.
+    The relation may instead be a formula in the claim language or in LaTeX, with `assume` as for `bounds try --where`.
     """
     conditions = list(assume) if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]
     if any(isinstance(condition, str) != isinstance(relation, str) for condition in conditions):
         raise InputError("expected the relation and its assumptions to be all text or all SymPy, but found both")
     if isinstance(relation, str):
-        claim = read_question(relation, conditions)
+        claim, _ = pasted(relation, conditions)
     else:
         from symbolic.algebra import claim_from_sympy
 

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from symbolic.claims import Claim
+from symbolic.claims import Claim, Sought
 from symbolic.errors import InputError
-from symbolic.terms import Term, subterms
+from symbolic.terms import Term, subterms, variable
 from symbolic.text import read_question
 from symbolic.text.names import spelt_out
 
 if TYPE_CHECKING:
     from symbolic.latex.reading.vocabulary import Quantity
 
+_FIND = re.compile(r"\s*find\s+(least|greatest)\s+(\w+)\s*")
 _DECLARATION = re.compile(r"\s*(\w+(?:\s*,\s*\w+)*)\s*(?::|in\b|∈)|\s*(\w+(?:\s*,\s*\w+)+)\s*[<>≤≥]")
 
 
@@ -50,7 +51,22 @@ def is_latex(text: str) -> bool:
 def pasted(
     formula: str, conditions: Sequence[str], macros: str = "", *, as_latex: bool = False
 ) -> tuple[Claim, dict[str, str]]:
-    """The claim, and the LaTeX of its opaque names. Each condition may be in either language."""
+    """The claim, and the LaTeX of its opaque names. Each condition may be in either language, or be a `find`."""
+    finds = [found for it in conditions if (found := _FIND.fullmatch(it))]
+    if not finds:
+        return _read(formula, conditions, macros, as_latex)
+    if finds[1:]:
+        raise InputError("expected one `find`")
+    direction, name = finds[0].groups()
+    others = [f"{name} : real" if it == finds[0][0] else it for it in conditions]
+    claim, opaque = _read(formula, others, macros, as_latex)
+    mentioned = frozenset().union(*(it.variables for it in (*claim.hypotheses, *claim.conclusions)))
+    if (sought := variable(name)) not in mentioned:
+        raise InputError(f"expected `{name}` in the formula or in a hypothesis, since it is to be found")
+    return replace(claim, sought=Sought(sought, direction)), opaque
+
+
+def _read(formula: str, conditions: Sequence[str], macros: str, as_latex: bool) -> tuple[Claim, dict[str, str]]:
     if not (as_latex or macros or any(map(is_latex, (formula, *conditions)))):
         return read_question(formula, conditions), {}
     from symbolic.latex.reading import read_condition, read_formula

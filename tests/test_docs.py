@@ -1,19 +1,32 @@
-"""The examples in the README and the manual run, and print what they are shown to print."""
+"""The examples in the README and the manual run, and print what they are shown to print.
+
+The commands of an `sh` block install something or take minutes, so only what they name is checked.
+"""
 
 import doctest
+import math
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 import bounds
+from proofs_checks import kernel
+from proofs_checks.search import moves, prove
+from symbolic.text import read
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TESTED = {"bounds", "console", "coq", "json", "pycon", "python", "sh"}
+ENVIRONMENT_PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def blocks(page, language):
@@ -32,10 +45,31 @@ def beside_the_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def run(command, folder="."):
+    environment = {**os.environ, "PATH": ENVIRONMENT_PATH}
+    return subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def is_quoted(block, files):
+    """A line of three dots stands for any lines."""
+    pattern = ".*".join(map(re.escape, re.split(r"(?m)^ *\.\.\.\n", block)))
+    return any(re.search(pattern, file.read_text(encoding="utf-8"), re.DOTALL) for file in files)
+
+
+@each_page
+def test_no_block_escapes(page):
+    text = page.read_text(encoding="utf-8")
+    fences = re.findall(r"^[ >]*(?:```|~~~).*", text, re.MULTILINE)
+    assert [fence for fence in fences[::2] if fence.removeprefix("```") not in TESTED] == []
+    assert sum(len(blocks(page, language)) for language in TESTED) == len(fences) / 2
+    assert all(block.startswith("$ ") for block in blocks(page, "console"))
+    assert all(block.startswith(">>> ") for block in blocks(page, "pycon"))
+
+
 @pages_with("bounds")
-def test_claim_files_are_quoted_from_the_examples_or_proved(page):
-    examples = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("examples/*.bounds"))
-    for text in (text for text in blocks(page, "bounds") if text not in examples):
+def test_claim_files_are_quoted_or_proved(page):
+    files = [*ROOT.glob("examples/*.bounds"), *ROOT.glob("bounds/**/*.bounds"), *ROOT.glob("proofs_checks/**/*.bounds")]
+    for text in (text for text in blocks(page, "bounds") if not is_quoted(text, files)):
         Path("f.bounds").write_text(text, encoding="utf-8")
         claims = [claim for claim in bounds.load("f.bounds").values() if isinstance(claim, bounds.Claim)]
         results = [claim.check() for claim in claims]
@@ -46,12 +80,116 @@ def test_claim_files_are_quoted_from_the_examples_or_proved(page):
 
 @pages_with("console")
 def test_commands(page):
-    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
         command, _, shown = example.partition("\n")
-        done = subprocess.run(command, shell=True, env=environment, capture_output=True, text=True)
+        done = run(command)
         printed = done.stdout + done.stderr
         assert doctest.OutputChecker().check_output(shown.strip(), printed.strip(), doctest.ELLIPSIS), printed
+
+
+@pages_with("json")
+def test_certificates_are_accepted(page):
+    for text in blocks(page, "json"):
+        Path("shown.json").write_text(text, encoding="utf-8")
+        done = run("bounds verify shown.json")
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pages_with("coq")
+def test_coq_is_quoted_from_what_is_written(page):
+    assert run("bounds coq examples/steps.bounds examples/proofs.bounds --timeout 3 --out proofs").returncode == 0
+    files = [*Path("proofs").glob("*/*.v")]
+    assert [text for text in blocks(page, "coq") if not is_quoted(text, files)] == []
+
+
+@pages_with("python")
+def test_the_move_of_the_recipe_makes_a_proof(page, monkeypatch):
+    [code], names, usual = blocks(page, "python"), {}, moves.for_goal
+    exec(code, names)
+    [claim] = read("var x, y : real\nclaim both\n  show exp(x) + 2*exp(y) >= 3 + x + 2*y\n").claims
+    offered = []
+
+    def for_goal(goal):
+        """Only the lemma, which has other variables, may be proved by the usual moves."""
+        is_ours = any(atom.term.variables & claim.conclusions[0].variables for atom in goal.poly.atoms)
+        offered.extend(found := [*names["moves"](goal)] if is_ours else [])
+        return iter(found) if is_ours else usual(goal)
+
+    monkeypatch.setattr(moves, "for_goal", for_goal)
+    assert kernel.check(claim, prove(claim, 1000, math.inf).certificate) == "proved"
+    assert offered
+
+
+@cache
+def help_of(program):
+    done = run(f"{program} --help", ROOT)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def faults_of(words):
+    """The programs, files, options, targets and extras that a command names and that do not exist."""
+    paths = [word.partition("::")[0] for word in words if re.match(r"(benchmarks|examples|tests|tools)/", word)]
+    yield from (path for path in paths if not any(ROOT.glob(path)))
+    match [words[0].removeprefix(".venv/bin/"), *words[1:]]:
+        case ["bounds", name, *rest]:
+            known = help_of(f"bounds {name}")
+        case ["python", "-m", name, *rest] if name.startswith("benchmarks."):
+            known = help_of(f"python -m {name}")
+        case ["python", name, *rest] if name.endswith(".py"):
+            known = help_of(f"python {name}") if rest else ""
+        case ["pytest", *rest]:
+            known = help_of("pytest")
+        case ["make", *rest] if "-C" not in rest:
+            yield from (target for target in rest if f"\n{target}:" not in (ROOT / "Makefile").read_text("utf-8"))
+            return
+        case ["pip", "install", *rest]:
+            extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+            yield from set(rest) - {".", *(f".[{extra}]" for extra in extras)}
+            return
+        case ["python3", "-m", "venv", _] | ["source", _] | ["make", *_] | ["dask", "scheduler" | "worker", *_]:
+            return
+        case _:
+            yield words[0]
+            return
+    yield from (word for word in rest if word.startswith("--") and not re.search(rf"{word}(?![\w-])", known))
+
+
+@pages_with("sh")
+def test_long_commands_name_what_exists(page):
+    for command in re.split(r"\n|&&", "".join(blocks(page, "sh")).replace("\\\n", "")):
+        if words := [word for word in shlex.split(command, comments=True) if not re.match(r"[A-Z_]+=", word)]:
+            assert [*faults_of(words)] == [], command
+
+
+def test_a_wrong_command_is_noticed():
+    wrong = {"bounds check --time": "--time", "make tests": "tests", "pytest tests/none": "tests/none", "ls": "ls"}
+    assert {command: [*faults_of(command.split())] for command in wrong} == {it: [wrong[it]] for it in wrong}
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.MULTILINE | re.DOTALL)
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for link in re.findall(r'(?:\]\(|src=")([^)"]+)', re.sub(r"`[^`]*`", "", prose(page))):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        headings = re.findall(r"^#+ (.*)", prose(target), re.MULTILINE) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings], link
+
+
+@each_page
+def test_the_paths_that_are_named_exist(page):
+    folders = "benchmarks|bounds|docs|examples|numeric|proofs_checks|symbolic|tests|tools"
+    named = re.findall(rf"(?<=[` ])(?:{folders})/[\w./*-]*(?=[` ])", prose(page))
+    assert [path for path in named if not any(ROOT.glob(path.rstrip("/.")))] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in prose(PAGES[0])] == []
 
 
 @pages_with("pycon")
@@ -63,8 +201,8 @@ def test_python(page):
 
 
 def test_the_manual_names_everything_public():
-    manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
-    public = [*bounds.__all__, *bounds.paper.__all__]
+    manual = "".join(prose(ROOT / f"docs/{name}.md") for name in ("python", "algorithms", "testing", "checks"))
+    public = [*bounds.__all__, *bounds.paper.__all__, *bounds.quadratic.__all__, *bounds.testing.__all__]
     assert [name for name in public if not re.search(rf"`(bounds\.|paper\.)?{name}\b", manual)] == []
 
 

@@ -95,3 +95,29 @@ def test_a_scalar_is_not_taken_for_a_vector(steps):
 def test_importing_the_package_loads_nothing_heavy():
     script = "import sys, bounds; print([name for name in ('sympy', 'numpy', 'mpmath') if name in sys.modules])"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_text_may_be_latex_and_may_ask_for_a_constant():
+    result = bounds.check(r"x(1 - x) \le \delta", assume=["x in [0, 1]", "find least δ"])
+    assert (result.verdict, result.best["δ"].holds) == ("proved", "1/4")
+
+
+@pytest.mark.parametrize(
+    ("conditions", "message"),
+    [
+        (["find least D"], "expected `D` in the formula"),
+        (["find least C", "find greatest x"], "expected one `find`"),
+        (["find least C", "C : int"], "`C` is declared on line 2"),
+    ],
+)
+def test_a_constant_that_cannot_be_sought_is_refused(conditions, message):
+    with pytest.raises(bounds.InputError, match=message):
+        bounds.check("x <= C", assume=conditions)
+
+
+def test_a_sought_constant_is_not_typeset_as_any_number(tmp_path):
+    (tmp_path / "f.bounds").write_text("var x : real > 0\nclaim best\n  find least C\n  show sin(x) <= C*x\n")
+    loaded = bounds.load(tmp_path / "f.bounds")
+    assert "Find the least $C$ for which the following holds.\nLet $x > 0$.\n" in loaded["best"].latex()
+    with pytest.raises(KeyError, match="did you mean `best`"):
+        loaded["bets"]

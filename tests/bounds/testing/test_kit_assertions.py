@@ -79,3 +79,8 @@ def test_measure(tmp_path):
     assert measure(MATRIX["norm-chain"], x=[3, 4])[:2] == ((4, 5), (5, 7))
     with pytest.raises(bounds.InputError, match="division by zero"):
         measure(RIDGE["width"], n=0, delta=0.1)
+
+
+def test_a_definition_in_place_of_a_claim_gets_advice():
+    with pytest.raises(bounds.InputError, match="write a claim such as `show error <= width`"):
+        assert_holds(RIDGE["width"], n=1, delta=0.5)
