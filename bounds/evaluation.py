@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from bounds.points import Point, result_type, shape
+from bounds.points import Point, result_type
 from numeric.errors import NoValue, Undefined
 from numeric.matrices import MatrixEvaluation
 from numeric.unrolling import closed, needs_unrolling
@@ -18,6 +18,7 @@ from symbolic.claims import Claim, Definition, links
 from symbolic.errors import InputError, LimitError
 from symbolic.terms import Term, apply, at_index, number, substitute, subterms
 from symbolic.text import to_text
+from symbolic.text.forms import shape
 from symbolic.text.tables import rows_of
 
 _SIGNS_THAT_MEET = {"<": {1}, "<=": {0, 1}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}

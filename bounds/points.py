@@ -17,8 +17,9 @@ from symbolic.claims import Claim, Definition, Variable
 from symbolic.errors import InputError, LimitError, did_you_mean
 from symbolic.terms import Term, number, subterms, type_of
 from symbolic.text import read_constant, to_text
+from symbolic.text.forms import shape
 from symbolic.text.names import spelt_out
-from symbolic.text.sorts import describe, shape_of, shape_of_type
+from symbolic.text.sorts import describe, shape_of_type
 from symbolic.text.tables import TRUTHS, Key, nested, rows_of, table
 
 Point = dict[Term, Term]
@@ -72,10 +73,6 @@ def _fit(name: str, type_: Term, value: Term, given: dict[str, Term]) -> None:
         raise InputError(f"expected {describe(wanted)}{where} for `{name}`, but found {describe(found)}")
     if len(found) == 2 and any(count.value > MOST_ROWS for count in found):
         raise LimitError(f"expected at most {MOST_ROWS} rows and columns for `{name}`, but found {describe(found)}")
-
-
-def shape(term: Term) -> tuple[Term, ...]:
-    return shape_of(term, [shape(arg) for arg in term.args])
 
 
 def result_type(declared: Variable) -> Term:

@@ -13,7 +13,7 @@ from typing import Any
 from numeric.errors import TooLarge, Undefined
 from numeric.evaluate import Evaluation, Value
 from symbolic.terms import Term
-from symbolic.text.sorts import Shape, shape_of
+from symbolic.text.forms import shape
 
 MOST_ROWS = 200
 _MOST_POWER = 2000
@@ -34,10 +34,6 @@ def _is_exact(a: Matrix) -> bool:
     return all(isinstance(x, Fraction) for row in a for x in row)
 
 
-def _shape(term: Term) -> Shape:
-    return shape_of(term, [_shape(arg) for arg in term.args])
-
-
 class MatrixEvaluation(Evaluation):
     def compute(self, term: Term, indices: tuple[int, ...]) -> Value:
         match term.op:
@@ -47,7 +43,7 @@ class MatrixEvaluation(Evaluation):
                 return _diagonal(_1, self.size(term, term.args[0]))
             case "sum":
                 summands = [self.value(term.args[0], (index, *indices)) for index in self.places(term, indices)]
-                if summands or not (sizes := _shape(term)):
+                if summands or not (sizes := shape(term)):
                     return reduce(self.add, summands or [_0])
                 return [[_0] * self.size(term, sizes[1])] * self.size(term, sizes[0])
         return super().compute(term, indices)

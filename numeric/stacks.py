@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from numeric.arrays.evaluate import shape
 from numeric.floats import Floats, as_float
 from symbolic.claims import links
 from symbolic.terms import Term
+from symbolic.text.forms import shape
 
 Stack: TypeAlias = Any
 Indices: TypeAlias = tuple[int, ...]

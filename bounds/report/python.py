@@ -7,10 +7,10 @@ import keyword
 import re
 from collections.abc import Iterable, Sequence
 
-from bounds.points import Point, shape
+from bounds.points import Point
 from numeric.unrolling import closed
 from symbolic.terms import Term, subterms
-from symbolic.text.forms import OPPOSITES, called
+from symbolic.text.forms import OPPOSITES, called, shape
 from symbolic.text.names import spelt_out, written_name
 from symbolic.text.sorts import is_whole
 from symbolic.text.tables import WORDS, nested, rows_of

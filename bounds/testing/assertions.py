@@ -13,13 +13,14 @@ import numpy as np
 
 from bounds import api
 from bounds.testing.arguments import by_name, claim_of, merged, point_of, real, subject_of
-from numeric.arrays.evaluate import Point, Value, Values, shape
+from numeric.arrays.evaluate import Point, Value, Values
 from numeric.arrays.operations import sort_fault
 from numeric.errors import NoValue, TooLarge
 from symbolic.claims import Claim, Definition, links
 from symbolic.errors import InputError
 from symbolic.terms import Term, number, subterms
 from symbolic.text import to_text
+from symbolic.text.forms import shape
 
 TOLERANCE = 1e-7
 _ROUNDING = 1e-12

@@ -14,11 +14,11 @@ from bounds.testing.assertions import TOLERANCE, heading
 from bounds.testing.domains import Domain, between, ends_of, warn
 from bounds.testing.evidence import betting_p_value, binomial_p_value
 from bounds.testing.runs import Runs, Trial, as_claim
-from numeric.arrays.evaluate import shape
 from symbolic.claims import Claim, links
 from symbolic.errors import InputError
 from symbolic.terms import Term, relation, subterms
 from symbolic.text import to_text
+from symbolic.text.forms import shape
 
 FALSE_ALARM = 1e-6
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from bounds.testing.arguments import by_variable, count, merged, point_of, subject_of
 from bounds.testing.assertions import Comparison, heading
-from numeric.arrays.evaluate import shape
 from numeric.errors import NoValue
 from symbolic.claims import Claim, Definition, Statement, Variable
 from symbolic.errors import InputError
 from symbolic.terms import Term, relation, variable
 from symbolic.text import to_text
+from symbolic.text.forms import shape
 
 _OBSERVED = variable("(the trial's result)")  # No file can declare this name.
 _NOT_NEGATIVE = ("abs", "norm", "fro", "op", "l1", "linf", "kl", "sv", "sqrt", "exp")

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Set
 import numpy as np
 
 from numeric.arrays.draws import nearest
-from numeric.arrays.evaluate import Point, Values, shape
+from numeric.arrays.evaluate import Point, Values
 from numeric.arrays.operations import Value, magnitude, product
 from symbolic.terms import Term, apply, number, subterms
+from symbolic.text.forms import shape
 
 _RANK = 1e-12
 

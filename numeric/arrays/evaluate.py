@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -16,7 +15,7 @@ from numeric.evaluate import MOST_TERMS
 from numeric.floats import Floats, as_float
 from symbolic.claims import links
 from symbolic.terms import Term, subterms
-from symbolic.text.sorts import Shape, shape_of
+from symbolic.text.forms import shape
 
 __all__ = ["Point", "Value", "Values", "margin", "shape", "unsupported", "value"]
 
@@ -62,12 +61,6 @@ def unsupported(*roots: Term) -> str | None:
         if term.op not in _KNOWN:
             return term.op
     return None
-
-
-@lru_cache(maxsize=4096)
-def shape(term: Term) -> Shape:
-    """No sizes for a scalar; else its rows and columns, as terms."""
-    return shape_of(term, [shape(arg) for arg in term.args])
 
 
 class Values:

@@ -11,12 +11,13 @@ import numpy as np
 
 from numeric.arrays.draws import nearest
 from numeric.arrays.equations import exact_solutions, extremal_vectors
-from numeric.arrays.evaluate import Point, Values, shape
+from numeric.arrays.evaluate import Point, Values
 from numeric.arrays.least_squares import least_squares
 from numeric.arrays.operations import Value, magnitude
 from numeric.errors import NoValue
 from numeric.solving import solutions
 from symbolic.terms import Term, apply, subterms
+from symbolic.text.forms import shape
 
 ROUNDING = 1e-12
 CLEAR = 1e-7  # The margin of a strict hypothesis: a gap must not be an artefact of rounding.

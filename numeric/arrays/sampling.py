@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from numeric.arrays.draws import USUAL_SIZE, RandomSource, Source, draw_array, draw_scalar, draw_size, one_of
-from numeric.arrays.evaluate import Point, Values, shape, unsupported
+from numeric.arrays.evaluate import Point, Values, unsupported
 from numeric.arrays.operations import Value
 from numeric.arrays.repair import met, repaired
 from numeric.batch import Points
@@ -19,6 +19,7 @@ from numeric.region import Span
 from numeric.sampling import sample
 from symbolic.claims import Claim
 from symbolic.terms import Term, number, relation, substitute, subterms
+from symbolic.text.forms import shape
 
 LARGEST_SIZE = 2000
 _EASES = (0.5, 0.5, 0.0, 0.0, 0.1, 0.9, 0.01)

@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from numeric.arrays.evaluate import shape
 from numeric.solving import ONE, inlined
 from symbolic.terms import Term, apply, number, subterms
+from symbolic.text.forms import shape
 
 HALF = apply("div", ONE, number(2))
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numeric.arrays.evaluate import shape
 from numeric.batch import Array, Mask
 from numeric.solving import ONE, ZERO, is_whole
 from proofs_checks.refute.constants import written
@@ -21,6 +20,7 @@ from proofs_checks.repair.pool import HOLE, Pool, comparisons
 from proofs_checks.repair.values import best_values, round_beyond, size
 from symbolic.terms import SCALAR_SORTS, Term, apply, number, relation, subterms
 from symbolic.text import to_text
+from symbolic.text.forms import shape
 
 _MOST_ATOMS = 9
 _MOST_ROUNDS = 5

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arrays.evaluate import shape
 from numeric.batch import Array, Mask
 from numeric.errors import NoValue
 from numeric.floats import Floats
@@ -30,6 +29,7 @@ from proofs_checks.refute.matrices.problem import Problem
 from proofs_checks.refuting import is_abstract
 from symbolic.claims import Claim, links
 from symbolic.terms import Term, number, substitute, subterms, variable
+from symbolic.text.forms import shape
 
 HOLE = variable("the_constant")  # What stands for a constant that is yet to be chosen.
 

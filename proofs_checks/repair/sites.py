@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from numeric.arrays.evaluate import shape
 from numeric.solving import ONE, ZERO
 from proofs_checks.repair.edits import FORMULAS, Edit, Path, statements
 from proofs_checks.repair.forms import Product, as_power, coefficient, is_constant, is_difference, open_places
 from symbolic.claims import Claim
 from symbolic.terms import Term, subterms
 from symbolic.text import to_text
+from symbolic.text.forms import shape
 
 _MOST_PLACES = 2000
 _ARITHMETIC = ("add", "neg", "mul", "div")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from symbolic.claims import links
 from symbolic.terms import Term, apply, at_index, index_of, relation, variable
-from symbolic.text.sorts import declared_sort
+from symbolic.text.sorts import Shape, declared_sort, shape_of
 
 OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 _PROBE = variable("#")
@@ -43,6 +44,12 @@ def range_of(binder: Term, keep_before: Term | None = None) -> Range:
 
 def is_formula(term: Term) -> bool:
     return term.op in ("chain", "and", "or", "not", "for", "all") or declared_sort(term) == "bool"
+
+
+@lru_cache(maxsize=4096)
+def shape(term: Term) -> Shape:
+    """No sizes for a scalar; else its rows and columns, as terms."""
+    return shape_of(term, [shape(arg) for arg in term.args])
 
 
 def called(call: Term) -> tuple[Term, list[Term]]:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from numeric.arrays.evaluate import shape
 from numeric.stacks import Stack
 from proofs_checks.refute.matrices.equations import implied_form, met, offset
 from proofs_checks.refute.matrices.fields import Field, frame
 from symbolic.terms import Term
+from symbolic.text.forms import shape
 
 _MATRICES = ("matrix", "symmetric", "psd")
 _IMPLIED = ("projector", "involution", "isometry")

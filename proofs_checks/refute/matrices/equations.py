@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arrays.evaluate import shape
 from numeric.solving import solutions
 from numeric.stacks import Stack, length, total
 from proofs_checks.refute.matrices.fields import Field, Projection
 from symbolic.terms import Term, apply, number, subterms
+from symbolic.text.forms import shape
 
 CONES = ("vector", "matrix", "symmetric", "psd")
 _MOST_UNKNOWNS = 150

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numeric.arrays.evaluate import shape
 from numeric.solving import solutions
 from numeric.stacks import Stack, Stacks, sort_holds
 from proofs_checks.refute.effort import Effort
@@ -15,6 +14,7 @@ from proofs_checks.refute.matrices.charts import Chart
 from proofs_checks.refute.matrices.equations import CONES, stretch
 from proofs_checks.refute.matrices.fields import FloatField
 from symbolic.terms import Term
+from symbolic.text.forms import shape
 
 _EASES = np.array([0, 0, 0, 1e-3, 0.1, 0.5])
 _POWERS = {"entries": 1, "spectral": 1, "gram": 2, "squares": 2}

@@ -9,11 +9,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from numeric.arrays.evaluate import shape
 from numeric.stacks import Stack
 from proofs_checks.refute.constants import complexity, nearest_simple
 from proofs_checks.refute.matrices.charts import Chart
 from symbolic.terms import Term
+from symbolic.text.forms import shape
 
 _ROUNDS = 40
 _MOST_NUMBERS = 150_000  # In the rows that one round tries.

@@ -9,7 +9,6 @@ from itertools import product
 
 import numpy as np
 
-from numeric.arrays.evaluate import shape
 from numeric.margins import conjuncts
 from numeric.solving import ZERO, inlined
 from numeric.stacks import Stacks
@@ -17,6 +16,7 @@ from proofs_checks.kernel.evaluation import MAX_SIZE
 from proofs_checks.refute.matrices.charts import Plan
 from symbolic.claims import Claim
 from symbolic.terms import Term, apply, at_index, number, relation, subterms
+from symbolic.text.forms import shape
 
 Sizes = dict[Term, int]
 _LADDER = (*range(1, 11), 12, 14, 16, 20, 25, 32, 40, 50, 64, 81, 100, 121, 150, MAX_SIZE)
