@@ -18,7 +18,7 @@ from symbolic.claims import Claim, Definition, Informal
 from symbolic.errors import InputError
 from symbolic.terms import BINDERS, Term
 from symbolic.text.blocks import build_claim, stated
-from symbolic.text.expressions import Place, Template
+from symbolic.text.building import Place, Template
 from symbolic.text.grammar import Node, Tree
 from symbolic.text.names import spelt_out
 from symbolic.text.proofs import Block

@@ -9,7 +9,8 @@ from lark import Token
 from symbolic.claims import Claim, Statement
 from symbolic.errors import did_you_mean
 from symbolic.terms import Term, instantiate, subterms, type_of
-from symbolic.text.expressions import Place, without_brackets
+from symbolic.text.building import Place
+from symbolic.text.expressions import without_brackets
 from symbolic.text.grammar import Node, Tree
 from symbolic.text.names import spelt_out, written_name
 from symbolic.text.scope import Scope, parameter_names

@@ -10,7 +10,7 @@ from lark import Token
 from symbolic.claims import Claim, Informal, Sought, Statement, Variable
 from symbolic.errors import LimitError, did_you_mean
 from symbolic.terms import apply
-from symbolic.text.expressions import Place
+from symbolic.text.building import Place
 from symbolic.text.grammar import Node, Tree, descendants
 from symbolic.text.labels import safe_label
 from symbolic.text.limits import MAX_NESTING

@@ -1,67 +1,31 @@
-"""From syntax trees to terms, with their sorts, sizes and limits checked.
-
-A binder's variable is read as a free one whose name no text can spell, and is bound once its body is complete.
-So no term here has a loose index, and a `let` with parameters cannot capture.
-"""
+"""From syntax trees to terms."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 from lark import Token
 
-from symbolic.claims import Variable, quantified
-from symbolic.errors import InputError, LimitError, did_you_mean
-from symbolic.terms import Term, bind, number, type_of, variable
-from symbolic.text import sorts
-from symbolic.text.grammar import Node, Tree, first_token
-from symbolic.text.limits import MAX_DEPTH, MAX_DIGITS, MAX_SIZE
-from symbolic.text.names import name_over, spelt_out, written_name
-from symbolic.text.sorts import FORMULA, LAW, SCALAR, SIZE_COUNTS, Shape, SortError, describe
-from symbolic.text.source import Source
+from symbolic.claims import Variable
+from symbolic.errors import LimitError, did_you_mean
+from symbolic.terms import Term, number, type_of
+from symbolic.text.building import TOO_DEEP, Builder, Place, Template
+from symbolic.text.grammar import Node, Tree
+from symbolic.text.limits import MAX_DEPTH, MAX_DIGITS
+from symbolic.text.names import spelt_out
+from symbolic.text.sorts import FORMULA, LAW, SCALAR, SIZE_COUNTS, describe
 
 INT = Term("type", (), "int")
 CONNECTIVES = {"formula": "or", "conjunction": "and"}
-_TOO_DEEP = f"this is nested deeper than the limit of {MAX_DEPTH}, counting through `let`s"
 _LITERAL_BOUND = 10**MAX_DIGITS
 
 
-class Place(NamedTuple):
-    """Where a tree stands. `names` are those bound around it, spelt out. `level` bounds the recursion."""
-
-    source: Source
-    names: Mapping[str, Term | Template]
-    level: int = 1
-
-    @property
-    def deeper(self) -> Place:
-        return Place(self.source, self.names, self.level + 1)
-
-    def naming(self, name: str, meaning: Term | Template) -> Place:
-        return Place(self.source, {**self.names, spelt_out(str(name)): meaning}, self.level)
-
-    def error(self, node: Node, message: str, kind: type[InputError] = InputError) -> InputError:
-        return self.source.error(first_token(node), message, kind)
-
-
-class Template(NamedTuple):
-    """A `let` with parameters, and the place where it was written."""
-
-    parameters: list[Token]
-    body: Node
-    place: Place
-
-
-class Expressions(ABC):
+class Expressions(Builder, ABC):
     """All of reading a term but what a name means."""
-
-    def __init__(self) -> None:
-        self.bound: set[Term] = set()  # The variables of binders, which no type may mention.
-        self._measures: dict[Term, tuple[Shape, int]] = {}
 
     @abstractmethod
     def named(self, name: Token, place: Place) -> Term: ...
@@ -109,7 +73,7 @@ class Expressions(ABC):
         """A term of any sort, or a formula."""
         node = without_brackets(node)
         if place.level > MAX_DEPTH:
-            raise place.error(node, _TOO_DEEP, LimitError)
+            raise place.error(node, TOO_DEEP, LimitError)
         if isinstance(node, Token):
             return self._number(node, place) if node.type == "NUMBER" else self.named(node, place)
         parts, signs, inside = node.children[::2], node.children[1::2], place.deeper
@@ -158,23 +122,6 @@ class Expressions(ABC):
     def size(self, node: Node, place: Place) -> Term:
         return self.as_size(self.term(node, place), node, place)
 
-    def as_size(self, term: Term, node: Node, place: Place) -> Term:
-        try:
-            sorts.size_of(term)
-        except SortError as error:
-            raise place.error(node, str(error)) from None
-        return self.fixed(term, "a size", node, place)
-
-    def fixed(self, term: Term, role: str, node: Node, place: Place) -> Term:
-        if names := sorted(map(written_name, term.variables & self.bound)):
-            raise place.error(node, f"expected {role} without a bound variable, but found `{names[0]}`")
-        return term
-
-    def placeholder(self, name: str, type_: Term) -> Term:
-        term = variable(f"{name}#{len(self.bound)}", type_.value, type_.args)
-        self.bound.add(term)
-        return term
-
     def declare(self, node: Tree, place: Place, new: Callable[[str, Term], Term]) -> tuple[list[Variable], Place]:
         """The variables of a list of declarations, and the place that sees them."""
         variables: dict[str, Variable] = {}
@@ -203,11 +150,6 @@ class Expressions(ABC):
         for parameter in reversed(parameters):
             type_ = Term("type", (type_of(parameter.term), type_), "function")
         return type_
-
-    def function_of(self, parameters: Sequence[Term], body: Term, node: Node, place: Place) -> Term:
-        for parameter in reversed(parameters):
-            body = self.abstract("lambda", parameter, [body, type_of(parameter)], [node], place)
-        return body
 
     def type(self, declaration: Tree, place: Place) -> Term:
         if declaration.data == "member":
@@ -238,44 +180,6 @@ class Expressions(ABC):
             return Variable(term, position, low, high, order == ">", order == "<")
         _, opener, low, _, high, closer = span.children
         return Variable(term, position, self.scalar(low, place), self.scalar(high, place), opener == "(", closer == ")")
-
-    def quantify(self, variables: Sequence[Variable], given: Term | None, body: Term, node: Node, place: Place) -> Term:
-        for declared in reversed(variables):
-            body, given = self._binder(quantified((declared,), body, given), [node], place), None
-        return body
-
-    def abstract(self, op: str, bound: Term, args: Sequence[Term], parts: Sequence[Node], place: Place) -> Term:
-        """The binder of a placeholder over `args[0]`."""
-        return self._binder(Term(op, (bind(args[0], bound), *args[1:]), written_name(bound)), parts, place)
-
-    def shape(self, term: Term) -> Shape:
-        return self._measure(term)[0]
-
-    def build(self, op: str, args: Sequence[Term], parts: Sequence[Node], place: Place, value: object = None) -> Term:
-        return self.checked(Term(op, tuple(args), value), parts, place)
-
-    def checked(self, term: Term, parts: Sequence[Node], place: Place) -> Term:
-        """`parts` are where its arguments were written, or else where it was."""
-        if term.depth > MAX_DEPTH:
-            raise place.error(parts[0], _TOO_DEEP, LimitError)
-        try:
-            _, size = self._measure(term)
-        except SortError as error:
-            raise place.error(parts[error.place], str(error)) from None
-        if size > MAX_SIZE:
-            message = f"with its `let`s written out, this is larger than the limit of {MAX_SIZE:,} operations"
-            raise place.error(parts[0], message, LimitError)
-        return term
-
-    def _measure(self, term: Term) -> tuple[Shape, int]:
-        if term not in self._measures:
-            measures = list(map(self._measure, term.args))
-            shape = sorts.shape_of(term, [shape for shape, _ in measures])
-            self._measures[term] = shape, 1 + sum(size for _, size in measures)
-        return self._measures[term]
-
-    def _binder(self, term: Term, parts: Sequence[Node], place: Place) -> Term:
-        return self.build(term.op, term.args, parts, place, name_over(term.value, term.args[0]))
 
     def _outcomes(self, node: Node, place: Place) -> tuple[Term, Term | None, Term | None]:
         """The type of a law's outcomes, and their ends. A `distribution[m]` is a law on `1..m`."""

@@ -12,8 +12,9 @@ from symbolic.claims import Claim, Informal, Statement, Use, Variable, quantifie
 from symbolic.errors import InputError, did_you_mean
 from symbolic.terms import Term, apply, at_index, bind, instantiate, number, relation, variable
 from symbolic.text.arguments import Arguments
+from symbolic.text.building import Place
 from symbolic.text.events import Tail, as_tail
-from symbolic.text.expressions import INT, Place, without_brackets
+from symbolic.text.expressions import INT, without_brackets
 from symbolic.text.grammar import Node, Tree
 from symbolic.text.names import spelt_out, unused_name, written_name
 from symbolic.text.scope import CONSTANTS, Scope, UndeclaredName

@@ -12,7 +12,8 @@ from symbolic.claims import Position, Statement, Variable, links
 from symbolic.errors import InputError, LimitError, did_you_mean
 from symbolic.terms import Symbol, Term, apply, relation, substitute, subterms, type_of, variable
 from symbolic.text import sorts
-from symbolic.text.expressions import CONNECTIVES, Expressions, Place, Template, without_brackets
+from symbolic.text.building import Place, Template
+from symbolic.text.expressions import CONNECTIVES, Expressions, without_brackets
 from symbolic.text.grammar import Node, Tree, first_token
 from symbolic.text.limits import MAX_EXPANSIONS
 from symbolic.text.names import name_over, spelt_out, written_name

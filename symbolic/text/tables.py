@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from lark import Token
 
 from symbolic.terms import Term, apply, number, relation
-from symbolic.text.expressions import INT, Expressions, Place
+from symbolic.text.building import Place
+from symbolic.text.expressions import INT, Expressions
 from symbolic.text.grammar import Node, Tree
 from symbolic.text.sorts import is_whole
 

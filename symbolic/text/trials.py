@@ -5,7 +5,8 @@ from __future__ import annotations
 from symbolic.claims import Claim
 from symbolic.errors import did_you_mean
 from symbolic.terms import Term, substitute, type_of
-from symbolic.text.expressions import INT, Place
+from symbolic.text.building import Place
+from symbolic.text.expressions import INT
 from symbolic.text.grammar import Tree
 from symbolic.text.names import spelt_out
 from symbolic.text.scope import Scope, parameter_names
