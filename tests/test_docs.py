@@ -135,9 +135,9 @@ def faults_of(words):
         case ["bounds", name, *rest]:
             known = help_of(f"bounds {name}")
         case ["python", "-m", name, *rest] if name.startswith("benchmarks."):
-            known = help_of(f"python -m {name}")
+            known = (ROOT / f"{name.replace('.', '/')}.py").read_text("utf-8")  # It may need an extra to run.
         case ["python", name, *rest] if name.endswith(".py"):
-            known = help_of(f"python {name}") if rest else ""
+            known = (ROOT / name).read_text("utf-8")
         case ["pytest", *rest]:
             known = help_of("pytest")
         case ["make", *rest] if "-C" not in rest:
