@@ -1,15 +1,14 @@
 """Prove an inequality with a certificate that a small kernel checks, or refute it with an exact counterexample."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
-from bounds.api import Claim, Definition, Sides, check, load
-from bounds.pasted import Reading, read_latex
-from bounds.results import Failure, Result
-from symbolic.errors import InputError
-
+TYPE_CHECKING = False  # Each name is imported on first use, so that a command loads only what it needs.
 if TYPE_CHECKING:
     from bounds import paper, quadratic, testing
+    from bounds.api import Claim, Definition, Sides, check, load
+    from bounds.pasted import Reading, read_latex
+    from bounds.results import Failure, Result
+    from symbolic.errors import InputError
 
 __all__ = [
     "Claim",
@@ -27,8 +26,19 @@ __all__ = [
     "testing",
 ]
 
+_HOMES = {
+    **dict.fromkeys(("Claim", "Definition", "Sides", "check", "load"), "bounds.api"),
+    **dict.fromkeys(("Reading", "read_latex"), "bounds.pasted"),
+    **dict.fromkeys(("Failure", "Result"), "bounds.results"),
+    "InputError": "symbolic.errors",
+}
 
-def __getattr__(name: str) -> Any:
-    if name in ("paper", "quadratic", "testing"):  # They need SymPy, NumPy and Hypothesis, which are slow to import.
-        return import_module(f"bounds.{name}")
-    raise AttributeError(f"module 'bounds' has no attribute {name!r}")
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'bounds' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name) if name in _HOMES else import_module(f"bounds.{name}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,6 +1,6 @@
 """`python -m bounds` is the `bounds` command."""
 
-from bounds.cli import main
+from bounds.cli import script
 
 if __name__ == "__main__":
-    main()
+    script()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bounds.results import Result
 from symbolic.errors import InputError
+from symbolic.files import write_whole
 from symbolic.text import file_text
 
 FORMAT, VERSION = "bounds-baseline", 1
@@ -16,10 +17,12 @@ _FAILING = ("refuted", "undefined", "vacuous")
 
 
 class Baselines:
-    """The one to compare with is read at once, so that a bad one costs no search."""
+    """Both files are tried at once, so that a bad one costs no search."""
 
     def __init__(self, to_read: Path | None, to_write: Path | None) -> None:
         self._known, self._to_write = _read(to_read) if to_read else None, to_write
+        if to_write:
+            write_whole(to_write, "", is_trial=True)
 
     def __bool__(self) -> bool:
         return self._known is not None or self._to_write is not None
@@ -31,10 +34,7 @@ class Baselines:
             text = json.dumps(
                 {"format": FORMAT, "version": VERSION, "failures": sorted(it for it, _ in failures)}, indent=2
             )
-            try:
-                self._to_write.write_text(text + "\n", encoding="utf-8")
-            except OSError as error:
-                raise InputError(f"{self._to_write}: cannot write it: {error.strerror}") from None
+            write_whole(self._to_write, text + "\n")
             return 0, [f"Wrote {len(failures)} known failure{'s' * (len(failures) != 1)} to {self._to_write}"]
         left, new = Counter(self._known), []
         for name, place in failures:
@@ -58,7 +58,7 @@ def _failures(result: Result) -> Iterator[tuple[str, str]]:
 def _read(path: Path) -> list[str]:
     try:
         content = json.loads(file_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: expected a baseline, but it is not JSON: {error}") from None
     match content:
         case {"format": "bounds-baseline", "version": 1, "failures": list(names)} if all(

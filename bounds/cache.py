@@ -6,7 +6,6 @@ import gzip
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
@@ -16,6 +15,8 @@ from typing import Any, TypeVar
 
 from proofs_checks.kernel.certificates import MAX_BYTES
 from symbolic.claims import Position
+from symbolic.errors import InputError
+from symbolic.files import write_whole
 from symbolic.terms import Term
 
 Found = TypeVar("Found")
@@ -29,37 +30,38 @@ def default_folder() -> Path:
 
 @dataclass(frozen=True)
 class Slot:
-    """The place of one search. `effort` stands for all else that could change what it leaves open."""
+    """The place of one search. `effort` stands for all else that could change what it leaves open.
 
-    path: Path
+    An open result has a file of its own, so that a shorter search in another run cannot replace a settled one.
+    """
+
+    settled: Path
+    open: Path
     effort: str
 
     @staticmethod
     def of(folder: Path, kind: str, claim: object, seconds: float, lemmas: Collection[str]) -> Slot:
         # Where a search got stuck is told by line, so an open result lasts only while its lines stay in place.
-        effort = (release(), float(seconds), tuple(sorted(lemmas)), claim)
-        return Slot(folder / f"{digest(claim)}.{kind}.json.gz", digest(effort, with_lines=True))
+        effort, name = (release(), float(seconds), tuple(sorted(lemmas)), claim), f"{digest(claim)}.{kind}"
+        return Slot(folder / f"{name}.json.gz", folder / f"{name}.open.json.gz", digest(effort, with_lines=True))
 
     def read(self, restore: Callable[[Any], Found]) -> Found | None:
-        try:
-            with gzip.open(self.path) as file:
+        for path in (self.settled, self.open):
+            # A file may be damaged in any way, and then the search is simply made again.
+            with suppress(Exception), gzip.open(path) as file:
                 entry = json.loads(file.read(MAX_BYTES))
-            return restore(entry["record"]) if entry["effort"] in (None, self.effort) else None
-        except Exception:  # A file may be damaged in any way, and then the search is simply made again.
-            return None
+                if entry["effort"] in (None, self.effort):
+                    return restore(entry["record"])
+        return None
 
     def write(self, record: object, *, is_settled: bool) -> None:
-        """Whole or not at all. A folder that is full or read-only costs only the next run's time."""
+        """A folder that is full or read-only costs only the next run's time."""
         text = json.dumps({"effort": None if is_settled else self.effort, "record": record}, separators=(",", ":"))
-        with suppress(OSError):
-            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            handle, draft = tempfile.mkstemp(dir=self.path.parent, suffix=".part")
-            try:
-                with open(handle, "wb") as file:
-                    file.write(gzip.compress(text.encode(), compresslevel=3))
-                os.replace(draft, self.path)
-            finally:
-                Path(draft).unlink(missing_ok=True)
+        with suppress(OSError, InputError):
+            self.open.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            write_whole(self.settled if is_settled else self.open, gzip.compress(text.encode(), compresslevel=3))
+            if is_settled:
+                self.open.unlink(missing_ok=True)
 
 
 def digest(content: object, *, with_lines: bool = False) -> str:
@@ -85,9 +87,11 @@ def digest(content: object, *, with_lines: bool = False) -> str:
 
 @cache
 def release() -> str:
-    """It changes with the code that searches."""
+    """It changes with the code, and with the library that comes with it."""
     root, whole = Path(__file__).parents[1], hashlib.sha256()
-    paths = [path for package in ("numeric", "proofs_checks") for path in (root / package).rglob("*.py")]
-    for path in [*sorted(paths), root / "bounds" / "library" / "certificates.jsonl"]:
+    paths = [
+        path for package in ("symbolic", "numeric", "proofs_checks", "bounds") for path in (root / package).rglob("*")
+    ]
+    for path in sorted(path for path in paths if path.suffix in (".py", ".bounds", ".jsonl")):
         whole.update(path.read_bytes())
     return whole.hexdigest()

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
+from functools import partial
 from pathlib import Path
 
 from bounds.results import Result
-from bounds.runner import run_all
+from bounds.runner import Job, run_all
 from proofs_checks.kernel import Refusal, verify
 from proofs_checks.kernel.certificates import MAX_BYTES
 from symbolic.errors import InputError
+from symbolic.files import write_whole
 from symbolic.text import claim_to_text
 
 _LONGEST_NAME = 100
@@ -37,22 +39,21 @@ def prepare(folder: Path) -> None:
         raise InputError(f"{folder}: expected a folder to save certificates in: {error.strerror}") from None
 
 
-def save(results: Sequence[Result], folder: Path) -> None:
-    """One file for each decided claim, named after its id."""
-    taken: set[str] = set()
+def save(results: Sequence[Result], folder: Path, *, is_complete: bool = True) -> None:
+    """One file for each decided claim, named after its id. A run that was cut short removes none."""
+    copies = Counter[str]()
     for result in results:
         # A leading dot would hide the file, and some file systems do not tell capitals apart.
         stem = result.id.lstrip(".")[:_LONGEST_NAME] or "claim"
-        names = (f"{stem}.json" if copy == 1 else f"{stem}~{copy}.json" for copy in count(1))
-        path = folder / next(name for name in names if name.casefold() not in taken)
-        taken.add(path.name.casefold())
-        try:
-            if result.certificate is not None:
-                path.write_text(json.dumps(result.certificate, separators=(",", ":")) + "\n", encoding="utf-8")
-            elif path.is_file() and _verify_file(path).id == result.id:
+        copy = copies[stem.casefold()] = copies[stem.casefold()] + 1
+        path = folder / (f"{stem}.json" if copy == 1 else f"{stem}~{copy}.json")
+        if result.certificate is not None:
+            write_whole(path, json.dumps(result.certificate, separators=(",", ":")) + "\n")
+        elif is_complete and path.is_file() and _verify_file(path).id == result.id:
+            try:
                 path.unlink()  # It would go on vouching for an earlier wording of the claim.
-        except OSError as error:
-            raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+            except OSError as error:
+                raise InputError(f"{path}: cannot remove it: {error.strerror}") from None
 
 
 def verify_all(places: Sequence[Path], timeout: float, jobs: int | None = None) -> list[Verification]:
@@ -64,7 +65,7 @@ def verify_all(places: Sequence[Path], timeout: float, jobs: int | None = None) 
             state = "it holds no `.json` file" if place.is_dir() else "it does not exist"
             raise InputError(f"{place}: expected a folder written by `bounds check --save`, but {state}")
         paths += found
-    outcomes = run_all(_verify_file, paths, kill_after=timeout, jobs=jobs)
+    outcomes = run_all([Job(partial(_verify_file, path), timeout) for path in paths], jobs=jobs)
     return [
         outcome.answer or Verification(file=str(path), refusal=outcome.mishap)
         for path, outcome in zip(paths, outcomes, strict=True)

@@ -4,29 +4,30 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bounds.evidence import repair_of, result_of, unchecked, verdict_of
 from bounds.results import Result
-from bounds.runner import Outcome, run_when_ready
+from bounds.runner import Outcome, Task, run_when_ready
 from proofs_checks.lines import lemmas_of, pruned
 from symbolic.claims import Claim, Informal
 from symbolic.errors import InputError
 from symbolic.text import Skipped, claim_to_text
 
 if TYPE_CHECKING:
-    from bounds.searches import Finding, Task
+    from bounds.cluster import Cluster
+    from bounds.searches import Finding
     from proofs_checks.decisions import Decision
+    from proofs_checks.repair import Edit
 
 Stated = Claim | Informal | Skipped
 Search = Callable[..., list[Result]]  # `check_claims`, with all but the claims and `repair` given.
 
 DEFAULT_TIMEOUT = 10.0
-_GRACE = 2.0  # The search stops by itself near its limit. After that, checking what it found may take this long.
+_UNFINISHED: Outcome[Any] = Outcome(None, 0.0, "the run was stopped before it finished")
 
 
 def require_timeout(seconds: float) -> None:
@@ -38,67 +39,85 @@ def check_claims(
     claims: Sequence[Stated],
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
-    on_finish: Callable[[], None] = lambda: None,
     *,
     cache: Path | None = None,
     repair: bool = False,
 ) -> list[Result]:
     """One result for each, in order. With `repair`, each that fails gets the repairs that can be proved."""
-    require_timeout(timeout)
-    if not any(isinstance(claim, Claim) for claim in claims):
-        return [unchecked(claim) for claim in claims if not isinstance(claim, Claim)]
-    from bounds.searches import Task  # Once, here, so that every forked worker has the search.
-    from proofs_checks.decide import prepare
+    checking = Checking(claims, timeout, cache=cache, repair=repair)
+    checking.run(jobs)
+    return checking.results()
 
-    listed = [claim for claim in claims if isinstance(claim, Claim)]
-    everything, needs = _with_lemmas(listed)
-    prepare(everything)
-    tasks: dict[int, Task] = {}
 
-    def plan(place: int, outcomes: Mapping[int, Outcome[Any]]) -> tuple[Callable[[], Any], float] | None:
-        if place >= len(everything):
-            return _repairing(tasks[place - len(everything)], _decision(outcomes[place - len(everything)]))
-        lemmas = _lemmas([(everything[need], _decision(outcomes[need])) for need in needs[place]])
-        task = tasks[place] = Task(pruned(everything[place]), timeout, lemmas, cache)
-        return task.finding, task.allowance() + _GRACE
+class Checking:
+    """However `run` ends, `results` has all that was finished."""
 
-    # The repairs of a claim are a task of their own, so that its verdict is not put at risk for them.
-    repairs = [{place} for place in range(len(listed)) if repair]
-    first_counted = len(everything) if repair else 0
-    counted = range(first_counted, first_counted + len(listed))
-    outcomes = run_when_ready(
-        [*needs, *repairs], plan, jobs=jobs, on_finish=lambda place: on_finish() if place in counted else None
-    )
+    def __init__(
+        self, claims: Sequence[Stated], timeout: float, *, cache: Path | None = None, repair: bool = False
+    ) -> None:
+        require_timeout(timeout)
+        self._claims, self._timeout, self._cache, self._repair = claims, timeout, cache, repair
+        listed = [claim for claim in claims if isinstance(claim, Claim)]
+        self.total = len(listed)
+        self._everything, self._needs = _with_lemmas(listed)
+        self._findings: dict[int, Outcome[Finding]] = {}
+        self._repairs: dict[int, list[tuple[Edit, Decision]] | None] = {}
 
-    def result(place: int, claim: Claim) -> Result:
-        used = {everything[need].id: verdict_of(_decision(outcomes[need])) for need in needs[place]}
-        decided = result_of(claim, outcomes[place], used)
-        found = outcomes[len(everything) + place].answer if repair else None
+    def run(
+        self, jobs: int | None = None, cluster: Cluster | None = None, on_finish: Callable[[], None] = lambda: None
+    ) -> None:
+        if not self.total:
+            return
+        from bounds.searches import RepairSearch, VerdictSearch  # Here, so that every forked worker has them.
+        from proofs_checks.decide import prepare
+
+        prepare(self._everything)
+        is_remote = cluster is not None
+
+        def given(place: int) -> tuple[Claim, float, dict[str, Any], Path | None]:
+            return pruned(self._everything[place]), self._timeout, self._lemmas(place), self._cache
+
+        def deciding(place: int) -> Task:
+            self._findings[place] = yield from VerdictSearch(*given(place)).jobs(is_remote=is_remote)
+            if place < self.total and not self._repair:
+                on_finish()
+
+        # The repairs of a claim are a task of their own, so that its verdict is not put at risk for them.
+        def repairing(place: int) -> Task:
+            if (decision := self._decision(place)) and decision.failure and not self._everything[place].sought:
+                outcome = yield from RepairSearch(*given(place), decision).jobs(is_remote=is_remote)
+                self._repairs[place] = outcome.answer
+            on_finish()
+
+        count = len(self._everything)
+        run_when_ready(
+            [*self._needs, *((place,) for place in range(self.total) if self._repair)],
+            lambda place: deciding(place) if place < count else repairing(place - count),
+            jobs=jobs,
+            cluster=cluster,
+        )
+
+    def results(self) -> list[Result]:
+        decided = map(self._result, range(self.total))
+        return [next(decided) if isinstance(claim, Claim) else unchecked(claim) for claim in self._claims]
+
+    def _result(self, place: int) -> Result:
+        claim, found = self._everything[place], self._repairs.get(place)
+        used = {self._everything[need].id: verdict_of(self._decision(need)) for need in self._needs[place]}
+        decided = result_of(claim, self._findings.get(place, _UNFINISHED), used)
         return decided if found is None else replace(decided, repairs=tuple(repair_of(claim, *it) for it in found))
 
-    results = (result(place, claim) for place, claim in enumerate(listed))
-    return [next(results) if isinstance(claim, Claim) else unchecked(claim) for claim in claims]
+    def _decision(self, place: int) -> Decision | None:
+        finding = self._findings.get(place, _UNFINISHED).answer
+        return finding.decision if finding else None
 
-
-def _decision(outcome: Outcome[Finding]) -> Decision | None:
-    return outcome.answer.decision if outcome.answer else None
-
-
-def _lemmas(decided: Sequence[tuple[Claim, Decision | None]]) -> dict[str, Any]:
-    """By its text, the certificate of each that is proved, and None for each fact that stands."""
-    return {
-        claim_to_text(lemma): decision.certificate if decision else None
-        for lemma, decision in decided
-        if verdict_of(decision) == ("unknown" if lemma.is_fact else "proved")
-    }
-
-
-def _repairing(task: Task, decision: Decision | None) -> tuple[Callable[[], Any], float] | None:
-    if not decision or not decision.failure or task.claim.sought:
-        return None
-    from proofs_checks.repair import allowance
-
-    return partial(task.repairs, decision), allowance(task.claim, task.seconds) + _GRACE
+    def _lemmas(self, place: int) -> dict[str, Any]:
+        """By its text, the certificate of each that it uses and is proved, and None for each fact that stands."""
+        return {
+            claim_to_text(lemma): decision.certificate if decision else None
+            for lemma, decision in ((self._everything[need], self._decision(need)) for need in self._needs[place])
+            if verdict_of(decision) == ("unknown" if lemma.is_fact else "proved")
+        }
 
 
 def _with_lemmas(listed: Sequence[Claim]) -> tuple[list[Claim], list[set[int]]]:

@@ -1,107 +1,100 @@
-"""Run tasks in worker processes, so that one that hangs or crashes costs only itself."""
+"""Share tasks out among worker processes, so that one that hangs or crashes costs only itself."""
 
 from __future__ import annotations
 
-import multiprocessing
 import os
-import sys
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass
-from functools import partial
+from collections import deque
+from collections.abc import Callable, Collection, Generator, Sequence
 from graphlib import TopologicalSorter
-from queue import SimpleQueue
-from typing import Any, Generic, TypeVar
+from heapq import heappop, heappush
+from multiprocessing.connection import wait
+from typing import TYPE_CHECKING, Any
 
-Task = TypeVar("Task")
-Answer = TypeVar("Answer")
+from bounds.workers import Job, Outcome, Worker
 
-_RECURSION_LIMIT = 10_000  # The search nests its subgoals inside terms that may themselves be 100 deep.
+if TYPE_CHECKING:
+    from bounds.cluster import Cluster
 
+__all__ = ["Job", "Outcome", "Task", "available_cores", "run_all", "run_when_ready"]
 
-@dataclass(frozen=True)
-class Outcome(Generic[Answer]):
-    """What a task returned, or else `mishap`, which says in words why it did not."""
-
-    answer: Answer | None
-    seconds: float
-    mishap: str = ""
+Task = Generator[Job, Outcome[Any], None]  # It yields its jobs one after another, and is sent the outcome of each.
 
 
 def run_all(
-    function: Callable[[Task], Answer], tasks: Sequence[Task], *, kill_after: float, jobs: int | None = None
-) -> list[Outcome[Answer]]:
-    """The outcomes, in the order of the tasks."""
-    return run_when_ready([()] * len(tasks), lambda place, _: (partial(function, tasks[place]), kill_after), jobs=jobs)
+    work: Sequence[Job],
+    *,
+    jobs: int | None = None,
+    cluster: Cluster | None = None,
+    on_finish: Callable[[], None] = lambda: None,
+) -> list[Outcome[Any]]:
+    """The outcomes, in order."""
+    outcomes: dict[int, Outcome[Any]] = {}
+
+    def task(place: int) -> Task:
+        outcomes[place] = yield work[place]
+        on_finish()
+
+    run_when_ready([()] * len(work), task, jobs=jobs, cluster=cluster)
+    return [outcomes[place] for place in range(len(work))]
 
 
 def run_when_ready(
     needs: Sequence[Collection[int]],
-    plan: Callable[[int, Mapping[int, Outcome[Answer]]], tuple[Callable[[], Answer], float] | None],
+    task_at: Callable[[int], Task],
     *,
     jobs: int | None = None,
-    on_finish: Callable[[int], None] = lambda _: None,
-) -> list[Outcome[Answer]]:
-    """Once the tasks that one `needs` have their outcomes, `plan` gives its work and the seconds until it is killed.
-
-    A task for which it gives None has nothing to do. Workers are forked where possible, and inherit what is imported.
-    """
-    if not needs:
-        return []
-    from pebble import ProcessPool
-
-    context = multiprocessing.get_context("fork" if "fork" in multiprocessing.get_all_start_methods() else None)
-    workers = min(jobs or available_cores(), len(needs))
+    cluster: Cluster | None = None,
+) -> None:
+    """Each task starts when those that it `needs` have ended, the earliest first. No process outlasts the call."""
     order = TopologicalSorter(dict(enumerate(needs)))
     order.prepare()
-    outcomes: dict[int, Outcome[Answer]] = {}
-    running: dict[Future[Outcome[Answer]], tuple[int, float]] = {}
-    finished: SimpleQueue[Future[Outcome[Answer]]] = SimpleQueue()
-    pool: Any = ProcessPool(workers, initializer=sys.setrecursionlimit, initargs=[_RECURSION_LIMIT], context=context)
+    workers = [Worker() for _ in range(min(jobs or available_cores(), len(needs)))]
+    idle, busy = workers[:], dict[Worker, int]()
+    ready, waiting, tasks = list[int](), deque[tuple[int, Job]](), dict[int, Task]()
+
+    def advance(place: int, outcome: Any) -> None:
+        try:
+            job = tasks[place].send(outcome)
+        except StopIteration:
+            del tasks[place]
+            order.done(place)
+        else:
+            if job.is_remote and cluster:
+                cluster.begin(place, job)
+            else:
+                waiting.append((place, job))
+
     try:
         while order.is_active():
-            for place in sorted(order.get_ready()):
-                work, kill_after = plan(place, outcomes) or (None, 0.0)
-                future = pool.schedule(_timed, args=[work], timeout=kill_after) if work else _nothing()
-                running[future] = place, kill_after
-                future.add_done_callback(finished.put)
-            place, kill_after = running.pop(future := finished.get())
-            outcomes[place] = _outcome(future, kill_after)
-            order.done(place)
-            on_finish(place)
-        return [outcomes[place] for place in range(len(needs))]
+            for place in order.get_ready():
+                heappush(ready, place)
+            if idle and waiting:
+                worker, (place, job) = idle.pop(), waiting.popleft()
+                busy[worker] = place
+                worker.begin(job)
+            elif idle and ready:
+                place = heappop(ready)
+                tasks[place] = task_at(place)
+                advance(place, None)
+            else:
+                _wait_for(busy, cluster)
+                for worker in list(busy):
+                    if (outcome := worker.outcome()) is not None:
+                        idle.append(worker)
+                        advance(busy.pop(worker), outcome)
+                for place, outcome in cluster.outcomes() if cluster else ():
+                    advance(place, outcome)
     finally:
-        pool.stop()
-        pool.join()
+        for worker in workers:
+            worker.stop()
+
+
+def _wait_for(workers: Collection[Worker], cluster: Cluster | None) -> None:
+    connections = [worker.connection for worker in workers] + ([cluster.connection] if cluster else [])
+    soonest = min((worker.deadline for worker in workers), default=float("inf"))
+    wait(connections, min(max(0.0, soonest - time.monotonic()), 3600))
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _nothing() -> Future[Outcome[Any]]:
-    future: Future[Outcome[Any]] = Future()
-    future.set_result(Outcome(None, 0.0))
-    return future
-
-
-def _timed(work: Callable[[], Answer]) -> Outcome[Answer]:
-    start = time.perf_counter()
-    try:
-        answer = work()
-    except Exception as error:
-        mishap = f"an internal error stopped it: {type(error).__name__}: {str(error)[:200]}"
-        return Outcome(None, time.perf_counter() - start, mishap)
-    return Outcome(answer, time.perf_counter() - start)
-
-
-def _outcome(future: Future[Outcome[Answer]], kill_after: float) -> Outcome[Answer]:
-    error = future.exception()
-    if error is None:
-        return future.result()
-    if isinstance(error, TimeoutError):
-        return Outcome(None, kill_after, f"it ran past the time limit, and was stopped after {kill_after:g} s")
-    exit_code = getattr(error, "exitcode", None)
-    cause = f"signal {-exit_code}" if exit_code and exit_code < 0 else f"exit code {exit_code}" if exit_code else error
-    return Outcome(None, 0.0, f"its worker process crashed ({cause})")

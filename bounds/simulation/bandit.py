@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from bounds.quadratic import exploration_rounds, explore_then_commit, predict
-from bounds.simulation.panels import Curve, Panel, bound_curves, observed, value
+from bounds.simulation.panels import Curve, Panel, Repeat, bound_curves, observed, value
 from bounds.simulation.worlds import labels, network
 
 RUNS = 60
@@ -18,11 +18,11 @@ _HORIZONS = tuple(10**power for power in range(5, 10))
 _RULES: tuple[Literal["printed", "repaired", "fast"], ...] = ("printed", "repaired", "fast")
 
 
-def simulate(rng: np.random.Generator, runs: Iterable[int]) -> list[Panel]:
+def simulate(_: np.random.Generator, repeat: Repeat) -> list[Panel]:
     rounds = [
         [exploration_rounds(d=_D, T=T, M_gap=_M_GAP, xi_max=_XI_MAX, rule=it) for T in _HORIZONS] for it in _RULES
     ]
-    regrets = [[[_regret(T, m, rng) for T, m in zip(_HORIZONS, row, strict=True)] for row in rounds] for _ in runs]
+    regrets = repeat(partial(_regrets, rounds))
     points = [{"d": _D, "T": T, "M_gap": _M_GAP, "xi_max": _XI_MAX, "phi_max": 1} for T in _HORIZONS]
     curves = [
         *(observed(f"observed, {rule} m", row) for rule, row in zip(_RULES, np.mean(regrets, axis=0), strict=True)),
@@ -34,6 +34,10 @@ def simulate(rng: np.random.Generator, runs: Iterable[int]) -> list[Panel]:
         Panel(f"Theorem D.2, d = {_D}", "horizon T", "mean regret", _HORIZONS, curves),
         Panel("Exploration", "horizon T", "rounds m", _HORIZONS, choices),
     ]
+
+
+def _regrets(rounds: list[list[int]], rng: np.random.Generator) -> list[list[float]]:
+    return [[_regret(T, m, rng) for T, m in zip(_HORIZONS, row, strict=True)] for row in rounds]
 
 
 def _regret(T: int, m: int, rng: np.random.Generator) -> float:

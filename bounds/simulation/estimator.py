@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
 from bounds.quadratic import fit
-from bounds.simulation.panels import Curve, Panel, bound_curves, observed, value
+from bounds.simulation.panels import Curve, Panel, Repeat, bound_curves, observed, value
 from bounds.simulation.worlds import worst_squared_error
 
 RUNS = 100
@@ -19,9 +19,9 @@ _UNITS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)
 _FIXED_SIZE = 10_000
 
 
-def simulate(rng: np.random.Generator, runs: Iterable[int]) -> list[Panel]:
+def simulate(_: np.random.Generator, repeat: Repeat) -> list[Panel]:
     settings = [*((n, 1.0) for n in _SIZES), *((_FIXED_SIZE, unit) for unit in _UNITS)]
-    errors = np.quantile([[_error(n, unit, rng) for n, unit in settings] for _ in runs], 1 - _DELTA, axis=0)
+    errors = np.quantile(repeat(partial(_errors, settings)), 1 - _DELTA, axis=0)
     shared = {"d": _D, "delta": _DELTA, "x_max": _X_MAX, "alpha": value("alpha_uniform", {})}
     points = [shared | {"n": n, "phi_max": unit, "xi_max": unit / 2} for n, unit in settings]
     fast = [value("error_bound_fast", it) if it["n"] >= value("n_fast", it) else None for it in points]
@@ -37,6 +37,10 @@ def simulate(rng: np.random.Generator, runs: Iterable[int]) -> list[Panel]:
             f"In smaller units, n = {_FIXED_SIZE:,}", "scale of the labels", error, _UNITS, curves(slice(split, None))
         ),
     ]
+
+
+def _errors(settings: list[tuple[int, float]], rng: np.random.Generator) -> list[float]:
+    return [_error(n, unit, rng) for n, unit in settings]
 
 
 def _error(n: int, unit: float, rng: np.random.Generator) -> float:

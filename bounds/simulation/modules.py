@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
 from bounds.quadratic import MarkovChain, ModuleNetwork, fit_modules, fit_parser
-from bounds.simulation.panels import Panel, bound_curves, observed, value
+from bounds.simulation.panels import Panel, Repeat, bound_curves, observed, value
 from numeric.quadratic.arguments import Array
 from numeric.quadratic.bandit import explore
 
@@ -19,12 +19,12 @@ _PHI_MAX, _XI_MAX, _SHIFT, _DELTA = math.sqrt(_D), 0.1, 0.1, 0.01
 _LENGTHS = (1, 2, 3, 4, 6, 8)
 
 
-def simulate(rng: np.random.Generator, runs: Iterable[int]) -> list[Panel]:
+def simulate(rng: np.random.Generator, repeat: Repeat) -> list[Panel]:
     # Training never shows the last token, and the shift is toward it: the worst case of Proposition B.4.
     laws = np.pad(rng.dirichlet(np.full(_TOKENS - 1, 5), _TOKENS + 1), ((0, 0), (0, 1)))
     p = MarkovChain(laws[-1], laws[:-1])
     q = p.shifted(_SHIFT, np.eye(_TOKENS)[-1])
-    errors, misparsed = np.transpose([_run(p, q, rng) for _ in runs], (2, 0, 1))
+    errors, misparsed = np.transpose(repeat(partial(_run, p, q)), (2, 0, 1))
     shared = {"d": _D, "n": _STEPS_PER_MODULE, "x_max": 1, "phi_max": _PHI_MAX, "xi_max": _XI_MAX, "delta": _DELTA}
     shared |= {"alpha": value("alpha_repaired", shared), "shift": _SHIFT}
     points = [shared | {"T": T} for T in _LENGTHS]

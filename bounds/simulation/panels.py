@@ -10,7 +10,8 @@ import numpy as np
 
 from bounds import paper
 
-Track = Callable[[range], Iterable[int]]
+# Given one trial, it gives the results of all the runs. Each run has a generator of its own, wherever it is made.
+Repeat = Callable[[Callable[[np.random.Generator], Any]], list[Any]]
 Kind = Literal["observed", "printed", "repaired", "fast"]
 Point = Mapping[str, object]
 

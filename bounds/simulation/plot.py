@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from io import BytesIO
 from itertools import cycle
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 
 from bounds.simulation.panels import Panel
 from symbolic.errors import InputError
+from symbolic.files import write_whole
 
 _FORMATS = (".png", ".svg", ".pdf")
 # Colours that stay distinct with colour blindness. Markers are hollow and differ in size, since curves may coincide.
@@ -24,16 +26,15 @@ def require_writable(out: Path) -> None:
         raise InputError(f"{out}: expected --out to end in one of {', '.join(_FORMATS)}")
     if not out.parent.is_dir():
         raise InputError(f"{out}: cannot write the plot: there is no folder `{out.parent}`")
+    write_whole(out, b"", is_trial=True)
 
 
 def draw(panels: Sequence[Panel], out: Path) -> None:
     figure = Figure(figsize=(5.5 * len(panels), 5.2), layout="constrained")
     for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
         _draw_panel(axes, panel)
-    try:
-        figure.savefig(out, dpi=110)
-    except OSError as error:
-        raise InputError(f"{out}: cannot write the plot: {error.strerror}") from None
+    figure.savefig(image := BytesIO(), format=out.suffix[1:].lower(), dpi=110)
+    write_whole(out, image.getvalue())
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> None:

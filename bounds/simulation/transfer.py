@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
 from bounds.quadratic import fit, transfer
-from bounds.simulation.panels import Curve, Panel, observed, value
+from bounds.simulation.panels import Curve, Panel, Repeat, observed, value
 from bounds.simulation.worlds import labels, network, worst_squared_error
 from numeric.quadratic.bandit import explore
 from numeric.quadratic.network import norm
@@ -19,11 +19,11 @@ _D, _SIGMA0 = len(_SPECTRUM), math.sqrt(min(_SPECTRUM))
 _GOLD_SIZES = (10, 100, 1_000, 10_000)
 
 
-def simulate(rng: np.random.Generator, runs: Iterable[int]) -> list[Panel]:
+def simulate(_: np.random.Generator, repeat: Repeat) -> list[Panel]:
     shared = {"d": _D, "n_p": _PROXY_SIZE, "B": _B, "sigma0": _SIGMA0, "delta": 0.1, "xi_max": _XI_MAX}
     shared |= {"x_max": 1, "phi_max": 1, "alpha": value("alpha_repaired", shared)}
     radius = value("B_hat", shared)
-    errors = np.median([_errors(radius, rng) for _ in runs], axis=0).T
+    errors = np.median(repeat(partial(_errors, radius)), axis=0).T
     names = ("transfer, printed radius", "transfer, oracle radius", "gold only", "proxy only")
     seen = [observed(name, row) for name, row in zip(names, errors, strict=True)]
 

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib.util import cache_from_source, source_hash
+from io import BytesIO
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from lark import Lark, Token, UnexpectedToken
+from lark import __version__ as lark_version
 from lark.lexer import Lexer
 
 from symbolic.errors import InputError, LimitError, did_you_mean
+from symbolic.files import write_whole
 from symbolic.text.limits import MAX_DEPTH
 from symbolic.text.sorts import FUNCTIONS
 from symbolic.text.source import Source
@@ -120,7 +126,17 @@ class _FedByHand(Lexer):
 
 @cache
 def _lark() -> Any:
-    return Lark(_GRAMMAR, parser="lalr", lexer=_FedByHand, tree_class=Tree, start=["statement", "formula", "function"])
+    """Its tables take longer to build than an easy claim to prove, so they are kept with this module's bytecode."""
+    source, bytecode = Path(__file__), Path(cache_from_source(__file__))
+    kept = bytecode.with_name(f"grammar.{source_hash(source.read_bytes()).hex()}.lark-{lark_version}")
+    with suppress(Exception), kept.open("rb") as file:
+        return Lark.load(file)
+    made = Lark(_GRAMMAR, parser="lalr", lexer=_FedByHand, tree_class=Tree, start=["statement", "formula", "function"])
+    made.save(tables := BytesIO())
+    with suppress(OSError, InputError):
+        kept.parent.mkdir(exist_ok=True)
+        write_whole(kept, tables.getvalue())
+    return made
 
 
 def _with_prefixes(source: Source, tokens: list[Token]) -> list[Token]:

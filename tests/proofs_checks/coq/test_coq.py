@@ -9,10 +9,10 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from bounds import confirmation
-from bounds.cli import app
+from bounds.cli.commands import app
 from proofs_checks.coq import CoqMissing, Entry, confirm, project
 from proofs_checks.coq.rows import SCALAR_RULES
 from proofs_checks.kernel.certificates import axioms

@@ -7,10 +7,10 @@ from math import prod
 from random import Random
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from benchmarks.attacks.forgery import Unchecked
-from bounds.cli import app
+from bounds.cli.commands import app
 from proofs_checks.kernel import Refusal, check
 from proofs_checks.kernel.core import ONE, ZERO, compare
 from proofs_checks.kernel.meaning import definedness, meaning

@@ -1,5 +1,7 @@
 """What the words of a command stand for: a name in a file, and values for its variables."""
 
+from collections.abc import Sequence
+
 from symbolic.claims import Claim, Definition, Document
 from symbolic.errors import InputError, did_you_mean
 from symbolic.text.names import spelt_out
@@ -19,7 +21,7 @@ def subject_named(document: Document, name: str) -> Claim | Definition:
     return named[spelt_out(name)]
 
 
-def assigned_values(assignments: list[str]) -> dict[str, str]:
+def assigned_values(assignments: Sequence[str]) -> dict[str, str]:
     values: dict[str, str] = {}
     for assignment in assignments:
         name, _, value = (part.strip() for part in assignment.partition("="))
