@@ -18,7 +18,7 @@ from symbolic.claims import Claim
 
 __all__ = ["Decision", "allowance", "decide", "prepare"]
 
-_FIRST_LOOK = 20_000
+_LOOK_A_STEP = 150  # The steps that the refuter gets for each of the prover's, while that is at work.
 # Each turn: the share of the time that the prover gets, and the share that the refuter has had in all after it.
 _TURNS = ((0.05, 0.07), (0.65, 0.3))
 _SHARE_FOR_A_FACT = 0.3
@@ -83,7 +83,7 @@ def _decide(claim: Claim, seconds: float, started: float) -> Decision:
         prover_steps = max(1, round(seconds * prover_share * PROVER_STEPS_A_SECOND))
         # However slow its steps are, the prover leaves some time for the refuter's turn.
         until = min(time.monotonic() + 4 * prover_share * seconds, started + 0.8 * seconds)
-        attempt = prove(claim, prover_steps, until, lambda: refuter.run(_FIRST_LOOK, deadline))
+        attempt = prove(claim, prover_steps, until, lambda doubt: refuter.run(_LOOK_A_STEP * doubt, deadline))
         if attempt.certificate is not None:
             verdict = check(claim, attempt.certificate)
             if verdict == "vacuous" or attempt.admissible:

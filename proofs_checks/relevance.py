@@ -22,7 +22,7 @@ from symbolic.claims import Claim, links
 from symbolic.terms import Term
 
 _PLAIN = tuple(map(Fraction, ("1", "2", "1/2", "0", "-1", "10", "1/10")))
-_TRIES_A_VARIABLE = 200
+_TRIES_A_VARIABLE = 30
 
 
 class Separation(NamedTuple):

@@ -192,6 +192,6 @@ def links(formula: Term) -> list[Term]:
     """Every two-sided relation in a formula, from left to right. A `for`, a `not` or a predicate counts as one."""
     if formula.op in ("and", "or"):
         return [link for part in formula.args for link in links(part)]
-    if formula.op != "chain":
+    if formula.op != "chain" or len(formula.args) == 2:
         return [formula]
     return [relation(*step) for step in zip(formula.args, formula.value, formula.args[1:], strict=False)]

@@ -35,8 +35,9 @@ _NUMERAL = re.compile(rf"(-?[0-9a-f]{{1,{MAX_HEX_DIGITS}}})(?:/([1-9a-f][0-9a-f]
 
 
 def _earlier(rows: list[Any], places: list[Any]) -> list[Any]:
-    require(all(type(place) is int and 0 <= place < len(rows) for place in places), "it refers to no earlier row")
-    return [rows[place] for place in places]
+    found = [rows[place] for place in places if type(place) is int and 0 <= place < len(rows)]
+    require(len(found) == len(places), "it refers to no earlier row")
+    return found
 
 
 @cache
@@ -62,16 +63,20 @@ def axioms() -> Mapping[str, Theorem]:
 
 
 def _built(op: str, args: list[Term], value: object = None) -> Term:
-    spend(building(len(args), min(MAX_VARIABLES, sum(len(arg.variables) for arg in args))))
-    variables = set[Term]().union(*(arg.variables for arg in args))
-    require(len(variables) <= MAX_VARIABLES, f"it has more than {MAX_VARIABLES:,} variables")
+    count = sum([len(arg.variables) for arg in args])
+    spend(building(len(args), min(MAX_VARIABLES, count)))
+    if count > MAX_VARIABLES and len(set[Term]().union(*(arg.variables for arg in args))) > MAX_VARIABLES:
+        raise Refusal(f"it has more than {MAX_VARIABLES:,} variables")
     term = Term(op, tuple(args), value)
-    require(term.depth <= MAX_DEPTH, f"it is nested more than {MAX_DEPTH} deep")
+    if term.depth > MAX_DEPTH:
+        raise Refusal(f"it is nested more than {MAX_DEPTH} deep")
     return term
 
 
 def _term(row: object, terms: list[Term]) -> Term:
     match row:
+        case [str(op), *places] if op in OPS:
+            return _built(op, _earlier(terms, places))
         case ["num", str(text)] if parts := _NUMERAL.fullmatch(text):
             spend(4 + arithmetic(4 * len(parts[1]), 4 * len(parts[2] or "")))
             return number(Fraction(int(parts[1], 16), int(parts[2] or "1", 16)))
@@ -85,8 +90,6 @@ def _term(row: object, terms: list[Term]) -> Term:
             return _built("index", _earlier(terms, places), binders)
         case ["matrix", rows, columns, *places] if type(rows) is type(columns) is int:
             return _built("matrix", _earlier(terms, places), (rows, columns))
-        case [str(op), *places] if op in OPS:
-            return _built(op, _earlier(terms, places))
     raise Refusal("it is not a term")
 
 

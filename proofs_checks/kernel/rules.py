@@ -67,7 +67,8 @@ def _general(premise: Theorem, variable: Term, sort: str, low: Term, high: Term,
 
 
 def _parts(formula: Term, *ops: str) -> tuple[Term, ...]:
-    require(formula.op in ops, f"expected {' or '.join(f'`{op}`' for op in ops)}, and found `{formula.op}`")
+    if formula.op not in ops:
+        raise Refusal(f"expected {' or '.join(f'`{op}`' for op in ops)}, and found `{formula.op}`")
     return formula.args
 
 

@@ -47,7 +47,8 @@ def spend(units: int) -> None:
 
 
 def size(value: int | Fraction) -> int:
-    return value.numerator.bit_length() + value.denominator.bit_length()
+    top, bottom = value.as_integer_ratio()
+    return top.bit_length() + bottom.bit_length()
 
 
 def arithmetic(bits: int, other_bits: int) -> int:

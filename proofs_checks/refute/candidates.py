@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 from flint import fmpq
@@ -38,9 +39,10 @@ class Candidate:
     def values(self) -> dict[Term, Fraction | Term]:
         return {**self.free, **self.solved}
 
-    @property
-    def key(self) -> frozenset[tuple[Term, Fraction | Term]]:
-        return frozenset(self.values.items())
+    @cached_property
+    def key(self) -> frozenset[tuple[Term, object]]:
+        ratios = ((x, value.as_integer_ratio()) for x, value in self.free.items())  # A Fraction is slow to hash.
+        return frozenset((*ratios, *self.solved.items()))
 
     def moved(self, changes: Mapping[Term, Fraction]) -> Candidate:
         return Candidate({**self.free, **changes}, self.solved)

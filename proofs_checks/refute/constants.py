@@ -90,6 +90,7 @@ def convergents(value: Fraction) -> Iterator[Fraction]:
         yield Fraction(*last)
 
 
+@lru_cache(maxsize=1024)
 def nearest_simple(value: float, tolerance: float) -> Fraction:
     """A simple rational within a relative tolerance. With none, the shortest decimal that gives the float."""
     exact = Fraction(repr(value))

@@ -59,7 +59,7 @@ class Judge:
     def __init__(self, claim: Claim, effort: Effort) -> None:
         self.claim = claim
         self.effort = effort
-        self.hypotheses = [linked(formula) for formula in claim.hypotheses]
+        self.hypotheses = [(linked(formula), links(formula)) for formula in claim.hypotheses]
         self.conclusions = [linked(formula) for formula in claim.conclusions]
 
     def outcome(self, values: Values) -> Outcome:
@@ -104,8 +104,8 @@ class Judge:
                 balls(variable)  # A formula for a solved variable may itself have no value here.
                 if variable.value.sort == "int" and not _is_integer(value, balls):
                     return Outcome("outside")
-            for hypothesis in self.hypotheses:
-                signs |= {link: sign_of(link, balls) for link in links(hypothesis)}
+            for hypothesis, its_links in self.hypotheses:
+                signs |= {link: sign_of(link, balls) for link in its_links}
                 if next(false_links(hypothesis, signs), None):
                     return Outcome("outside")
         except Undefined:

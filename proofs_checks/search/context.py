@@ -210,7 +210,7 @@ class Context:
         poly = equal.poly.expanded * sign
 
         def build() -> Step:
-            parts = [(numeral(sign), proof()), *((numeral(-sign), step) for step in equal.steps)]
+            parts = [(numeral(sign), proof()), *equal.parts(-sign)]
             return derive(self, sign_formula(poly, strict), parts)
 
         return Fact(poly, strict, build)
@@ -219,7 +219,7 @@ class Context:
         """The other way: a kernel formula, from the sign of its normal form."""
         equal = self.normal(formula.args[0])
         fact = self.restate(equal.poly.expanded, fact)
-        return lambda: derive(self, formula, added(fact.proof(), *equal.steps))
+        return lambda: derive(self, formula, [*added(fact.proof()), *equal.parts()])
 
     def renormalised(self, fact: Fact) -> Fact:
         return self.fact_of(fact.formula, fact.proof) if self.is_stale(fact.poly) else fact
@@ -254,4 +254,5 @@ def _product(facts: Sequence[Fact]) -> Poly:
 
 
 def _product_step(facts: Sequence[Fact]) -> Step:
-    return facts[0].proof() if len(facts) == 1 else Step("product", [fact.proof() for fact in facts])
+    steps = [fact.proof() for fact in facts if fact.poly != UNIT or not fact.strict]
+    return steps[0] if len(steps) == 1 else Step("product", steps)

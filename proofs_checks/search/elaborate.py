@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Protocol
 
-from proofs_checks.kernel.core import MINUS_ONE, ONE, compare
-from proofs_checks.kernel.polynomials import MAX_DEGREE_OF_SUM, Monomial, Polynomial, polynomial, times
+from proofs_checks.kernel.core import MINUS_ONE, ONE, compare, minus
+from proofs_checks.kernel.polynomials import MAX_DEGREE_OF_SUM, UNIT, Monomial, Polynomial, polynomial, times
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.search.algebra import Atom, AtomTable, Rational, joined, numeral
 from proofs_checks.search.facts import Fact
@@ -35,9 +35,12 @@ def derive(
     if len(parts) == 1 and parts[0][1].formula is goal:
         return parts[0][1]
     scaled = apply("mul", goal.args[0], *(step.formula.args[0] for step in scale))
-    summands = [apply("mul", MINUS_ONE, weight, step.formula.args[0]) for weight, step in parts]
-    residual = polynomial(apply("add", scaled, *summands, numeral(-constant)))
-    parts = [*parts, *_Reduction(setting, residual).equations()]
+    summands = [apply("mul", weight, step.formula.args[0]) for weight, step in parts]
+    residual = {**polynomial(minus(scaled, apply("add", *summands)))}  # As the kernel writes it, which then has it too.
+    if rest := residual.pop(UNIT, 0) - numeral(constant).value:
+        residual[UNIT] = rest
+    if residual:
+        parts = [*parts, *_Reduction(setting, residual).equations()]
     return Step("combine", [*(step for _, step in parts), *scale], goal, *(weight for weight, _ in parts))
 
 

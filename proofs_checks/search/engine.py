@@ -19,6 +19,7 @@ PATIENCE = 0.4  # Doubling the work spent on a move counts against it as much as
 WEARINESS = 0.05  # So that a small goal that will not yield gives way at last to a much larger one.
 CURIOSITY = 0.1  # Doubling the work spent on a goal makes up for this much of the cost of finding more moves.
 REPETITION = 1.0
+FIRST_DOUBT = 24
 MAX_DEPTH = 60
 SCRUTINY_AT = (10, 80)  # Steps of work on a goal.
 
@@ -36,14 +37,15 @@ class Search:
         self.nesting = 0  # How many searches are under way, each for a side condition of the last.
         self.under_way: set[str] = set()
         self.attempted: Goal | None = None  # The last goal that was set from outside.
-        # With so few steps left, it asks once whether to give up.
-        self.second_thoughts: tuple[int, Callable[[], object]] | None = None
+        self.is_hopeless: Callable[[int], object] = lambda _: False  # It is asked each time that the work doubles.
+        self._spent, self._next_doubt = 0, FIRST_DOUBT
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
-        if self.second_thoughts and self.steps_left < self.second_thoughts[0]:
-            (_, is_hopeless), self.second_thoughts = self.second_thoughts, None
-            self.steps_left = -1 if is_hopeless() else self.steps_left
+        self._spent += steps
+        if self._spent >= self._next_doubt:
+            self._next_doubt = 2 * self._spent
+            self.steps_left = -1 if self.is_hopeless(self._spent) else self.steps_left
         if self.steps_left < 0 or time.monotonic() > self.deadline:
             raise Exhausted
 

@@ -28,7 +28,7 @@ MAX_PEELED = 6  # How far from a plain argument a factorial, a sine or a sum is 
 def through(ctx: Context, term: Term, other: Term, steps: Callable[[], Sequence[Step]]) -> Equal:
     """The normal form of `other`, for a term that equals it by these steps added up."""
     inner = ctx.normal(other)
-    return Equal(term, inner.poly, lambda: equation(ctx, term, inner.poly.term, *added(*steps(), *inner.steps)))
+    return Equal(term, inner.poly, lambda: equation(ctx, term, inner.poly.term, *added(*steps()), *inner.parts()))
 
 
 def by_axiom(ctx: Context, term: Term, poly: Poly, name: str, *given: Fact, **values: Poly) -> Equal:

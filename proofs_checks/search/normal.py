@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from math import prod
 from typing import TYPE_CHECKING
 
-from proofs_checks.kernel.core import ONE
+from gmpy2 import mpq
+
 from proofs_checks.kernel.polynomials import MAX_DEGREE_OF_SUM, polynomial
 from proofs_checks.kernel.sorts import is_natural
 from proofs_checks.search import functions, powers, series
 from proofs_checks.search.algebra import UNIT, Poly
 from proofs_checks.search.elaborate import Weighted, added, equation
-from proofs_checks.search.facts import Equal
+from proofs_checks.search.facts import Equal, Linear
 from proofs_checks.search.functions import through
 from proofs_checks.search.steps import Step, congruent
 from symbolic.terms import Term, apply
@@ -43,11 +45,9 @@ def _computed(ctx: Context, term: Term) -> Equal:
         case "var" | "pi":
             return Equal(term, ctx.table.intern(term.op, term).poly)
         case "add":
-            args = [normal(ctx, arg) for arg in term.args]
-            total = Poly.total(summand for arg in args for summand in arg.poly)
-            return Equal(
-                term, total, lambda: _by_ring(ctx, term, total, [p for arg in args for p in added(*arg.steps)])
-            )
+            return Linear(term, [(1, normal(ctx, arg)) for arg in term.args])
+        case "mul" if len(others := [arg for arg in term.args if arg.op != "num"]) == 1:
+            return Linear(term, [(prod(mpq(arg.value) for arg in term.args if arg.op == "num"), normal(ctx, *others))])
         case "mul":
             return _product(ctx, term)
         case "sum":
@@ -70,7 +70,9 @@ def _product(ctx: Context, term: Term) -> Equal:
     def build() -> Step | None:
         # a*b - a'*b' = (a - a')*b + a'*(b - b'), and so on.
         new = [arg.poly.term for arg in args]
-        parts = [(apply("mul", ONE, *new[:i], *term.args[i + 1 :]), s) for i, arg in enumerate(args) for s in arg.steps]
+        parts = [
+            (apply("mul", c, *new[:i], *term.args[i + 1 :]), s) for i, arg in enumerate(args) for c, s in arg.parts()
+        ]
         return _by_ring(ctx, term, total, parts)
 
     return Equal(term, total, build)
@@ -99,12 +101,10 @@ def _function(ctx: Context, term: Term) -> Equal:
 
     def build() -> Step | None:
         is_ring = term.op == "pow" and is_natural(term.args[1]) and term.args[1].value <= MAX_DEGREE_OF_SUM
-        if is_ring and not args[0].steps:
+        if is_ring and not args[0].weights:
             return _by_ring(ctx, term, inner.poly, [])
         same = [
-            equation(ctx, a.term, p.term, *added(*a.steps))
-            for a, p in zip(args, polys, strict=True)
-            if a.term is not p.term
+            equation(ctx, a.term, p.term, *a.parts()) for a, p in zip(args, polys, strict=True) if a.term is not p.term
         ]
         return equation(ctx, term, inner.poly.term, *added(congruent(term, inner.term, *same), *inner.steps))
 

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -32,7 +32,7 @@ from proofs_checks.search.stuck import stuck_subgoal
 from symbolic.claims import Claim
 from symbolic.terms import Term, apply, subterms
 
-QUICK_STEPS = 25
+STRONG_DOUBT = 100  # A sample point that seems to fail counts as so many steps without a proof.
 LEMMA_STEPS = 3000
 WITNESS_STEPS = 1500
 STACK_DEPTH = 20_000  # Proofs are built by recursion, a few frames for each step on their longest path.
@@ -44,6 +44,7 @@ class Attempt:
     certificate: dict[str, Any] | None
     admissible: bool  # Whether a point that meets the hypotheses was seen.
     stuck: str = ""
+    last: Step | None = field(default=None, compare=False)  # While it lives, the kernel finds its terms already made.
 
 
 @contextmanager
@@ -92,7 +93,7 @@ def _theorem(search: Search, problem: Problem, points: Points, goal: Term) -> tu
     then: Callable[[Context], Proof] = absurdity if goal is FALSE else lambda ctx: establish(ctx, goal)
     proof = under(root, [(formula, partial(assumed, formula)) for formula in used], then, is_sampled=True)
     # A proof that was found is worth writing out.
-    search.steps_left, search.deadline, search.second_thoughts = LEMMA_STEPS, math.inf, None
+    search.steps_left, search.deadline, search.is_hopeless = LEMMA_STEPS, math.inf, lambda _: False
     return proof, root
 
 
@@ -104,16 +105,16 @@ def prove_lemma(claim: Claim, place: int) -> dict[str, Any]:
         return certificate(claim, "proved", {}, proof())
 
 
-def prove(claim: Claim, steps: int, deadline: float, is_refuted: Callable[[], object] = lambda: False) -> Attempt:
+def prove(claim: Claim, steps: int, deadline: float, is_refuted: Callable[[int], object] = lambda _: False) -> Attempt:
     """Look for a proof of the claim, or, if no point seems to meet its hypotheses, of their contradiction.
 
-    It stops if `is_refuted`, which it asks once a sample point seems to fail, or else once no proof has come quickly.
+    It stops if `is_refuted`, which it asks now and then, with the steps that it has spent as a measure of its doubt.
     """
     with searching():
         core = separated(claim).core
         problem = Problem.of(core)
         points = problem.sampled()
-        if _seems_false(core, points) and is_refuted():
+        if _seems_false(core, points) and is_refuted(STRONG_DOUBT):
             return Attempt(None, admissible=True)
         is_closed = not core.variables and bool(core.hypotheses)
         verdicts = ["proved"] if points.count and not is_closed else ["vacuous", "proved"]
@@ -122,10 +123,11 @@ def prove(claim: Claim, steps: int, deadline: float, is_refuted: Callable[[], ob
             share = 1 if verdict == "proved" else 0.7
             until = time.monotonic() + share * (deadline - time.monotonic())
             search = Search(int(steps * (share if not place else 0.3)), until)
-            search.second_thoughts = search.steps_left - QUICK_STEPS, is_refuted
+            search.is_hopeless = is_refuted
             try:
                 proof, root = _theorem(search, problem, points, required_theorem(claim, verdict, {})[1])
-                return Attempt(certificate(claim, verdict, {}, proof()), admissible=root.points.count > 0)
+                last = proof()
+                return Attempt(certificate(claim, verdict, {}, last), root.points.count > 0, last=last)
             except GIVING_UP as reason:
                 stuck = stuck_subgoal(search.attempted, reason)
         return Attempt(None, points.count > 0, stuck)
