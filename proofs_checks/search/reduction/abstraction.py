@@ -105,8 +105,7 @@ def _combinations(terms: Sequence[Term], atoms: Sequence[Term]) -> dict[Term, Po
         for monomial, c in polynomial(term).items():
             for atom, power in polys.factors(monomial):
                 if atom in places:
-                    rest = polys.divided(monomial, frozenset([(atom, 1)]))
-                    rows.setdefault((term, rest), {})[places[atom]] = c * power
+                    rows.setdefault((term, polys.without(monomial, atom)), {})[places[atom]] = c * power
                 elif not polys.is_scalar(atom):
                     pending += [arg for arg in atom.args if arg not in pending]
     matrix = flint.fmpq_mat(len(rows), len(atoms))

@@ -15,8 +15,8 @@ from proofs_checks.kernel.work import spend
 from proofs_checks.search.reduction import logic, polys
 from proofs_checks.search.reduction.effort import MOST_SPLITS
 from proofs_checks.search.reduction.lemmas import Known, limits
-from proofs_checks.search.reduction.normal import evaluated
 from proofs_checks.search.reduction.scope import Scope
+from proofs_checks.search.reduction.simplifying import evaluated
 from proofs_checks.search.steps import Step, assumed
 from symbolic.terms import Term, apply, at_index, number, rewrite, subterms
 

@@ -40,7 +40,7 @@ def _by_place(term: Term, w: Term) -> dict[Term, Polynomial] | None:
         ):
             return None
         groups[own[0].args[1]] = polys.times(
-            groups.get(own[0].args[1], polys.constant(1)), {frozenset([(atom, power)]): 1}
+            groups.get(own[0].args[1], polys.constant(1)), {polys.monomial_of(atom, power): 1}
         )
     return groups
 

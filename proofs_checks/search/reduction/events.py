@@ -113,11 +113,11 @@ def _tail(scope: Scope, known: Known, samples: Sequence[Term]) -> Likely:
         return _least(whole.parts()[-1], apply("all", bind(one.event, j), low, high), one.w)
     poly = polynomial(last.formula.args[0])
     total = next(
-        atom for atom in polys.atoms(poly) if as_probability(atom) and abs(poly.get(frozenset([(atom, 1)]), 0)) == 1
+        atom for atom in polys.atoms(poly) if as_probability(atom) and abs(poly.get(polys.monomial_of(atom), 0)) == 1
     )
     w = next(it for it in samples if it.args[0] is total.args[1])
     event = at_index(total.args[0], w).args[0]
-    if poly[frozenset([(total, 1)])] > 0:
+    if poly[polys.monomial_of(total)] > 0:
         return _least(last, event, w)
     bound = polys.term_of(polys.total([poly, polys.single(total)]))
     opposite = _by_lemma(scope, "opposite-event", [last], A=_function(event, w), a=bound)

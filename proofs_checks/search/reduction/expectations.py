@@ -147,7 +147,7 @@ def _without_lengths(scope: Scope, term: Term, w: Term) -> tuple[Polynomial, lis
         for atom, power in polys.factors(monomial):
             is_length = atom.op == "fro" and power > 1 and w in atom.variables
             if is_length and (known := scope.normal.lemma("frobenius", A=atom.args[0])):
-                weight: Polynomial = {polys.divided(monomial, frozenset([(atom, 2)])) or frozenset(): -c}
+                weight: Polynomial = {polys.without(monomial, atom, atom): -c}
                 poly = polys.total([poly, polys.times(weight, scope.poly(known))])
                 rest, more = _without_lengths(scope, polys.term_of(poly), w)
                 return rest, [(weight, known), *more]
@@ -207,7 +207,7 @@ def _of_sum(scope: Scope, term: Term, w: Term, atom: Term) -> Average | None:
         return None
     inner, [monomial] = scope.ranging(low, high), polynomial(term)
     assert inner.index
-    rest = polys.term_of({polys.divided(monomial, frozenset([(atom, 1)])) or frozenset(): 1})
+    rest = polys.term_of({polys.without(monomial, atom): 1})
     summand = apply("mul", rest, at_index(body, inner.index))
     each = _of_term(inner, summand, w)
     if each is None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from proofs_checks.kernel.core import FALSE, compare, negative
 from proofs_checks.kernel.sorts import SIGNS, sort_of
 from proofs_checks.search.engine import Exhausted
 from proofs_checks.search.reduction import abstraction, expectations, logic, polys, rescaling
+from proofs_checks.search.reduction.binders import introduced
 from proofs_checks.search.reduction.cases import (
     by_alternatives,
     by_branches,
@@ -20,31 +21,19 @@ from proofs_checks.search.reduction.cases import (
 )
 from proofs_checks.search.reduction.effort import MOST_SPLITS, PRODUCTS, SIDE_STEPS, Unproved
 from proofs_checks.search.reduction.induction import by_induction, with_recurrences
-from proofs_checks.search.reduction.lemmas import Known, conjuncts, fresh_for, is_matrix_equation, limits
+from proofs_checks.search.reduction.lemmas import Known, conjuncts, is_matrix_equation
 from proofs_checks.search.reduction.literal import literally
 from proofs_checks.search.reduction.matching import Trigger
-from proofs_checks.search.reduction.normal import evaluated
 from proofs_checks.search.reduction.products import Products
 from proofs_checks.search.reduction.saturation import Saturation
 from proofs_checks.search.reduction.scope import MAX_NESTING, Scope
+from proofs_checks.search.reduction.simplifying import evaluated
 from proofs_checks.search.reduction.termwise import outcome_by_outcome, term_by_term
 from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, once
-from symbolic.terms import Term, apply, at_index, variable
+from symbolic.terms import Term, apply, variable
 
 GENERATIONS = 6
 FEW_FACTS = 18
-
-
-def introduced(scope: Scope, formula: Term, x: Term | None = None) -> tuple[Scope, Term, Callable[[Step], Step]]:
-    """For `for`, `all` and `implies`: where the body is to be shown, the body, and the way back."""
-    if formula.op == "implies":
-        condition, then = formula.args
-        return scope.assuming(condition), then, lambda step: Step("discharge", [step], condition)
-    x = x or fresh_for(formula, scope.effort)
-    body = at_index(formula.args[0], x)
-    if formula.op == "for":
-        return scope, body, lambda step: Step("generalise", [step], x)
-    return scope.assuming(*limits(formula, x)), body, lambda step: Step("every", [step], x, *formula.args[1:])
 
 
 def prove(scope: Scope, formula: Term, splits: int = MOST_SPLITS) -> Proof:

@@ -6,18 +6,17 @@ In a long probabilistic proof most steps are of this kind, and normal forms of i
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import islice, takewhile
 
 from proofs_checks.kernel.polynomials import polynomial
 from proofs_checks.kernel.sorts import SIGNS
-from proofs_checks.search.linear import nonnegative_solution
 from proofs_checks.search.reduction import polys
 from proofs_checks.search.reduction.cases import evident
 from proofs_checks.search.reduction.effort import PRODUCTS
+from proofs_checks.search.reduction.equations import Equation
 from proofs_checks.search.reduction.lemmas import Known, Lemma, is_matrix_equation
 from proofs_checks.search.reduction.matching import Trigger, triggers_in
-from proofs_checks.search.reduction.normal import Equation, Normaliser
+from proofs_checks.search.reduction.normal import Normaliser
 from proofs_checks.search.reduction.products import Products
 from proofs_checks.search.reduction.scope import Scope
 from proofs_checks.search.steps import Proof, once, restated
@@ -61,12 +60,11 @@ def _linear(scope: Scope, formula: Term, facts: list[Known]) -> Proof | None:
     """With numbers as weights."""
     signed = [(sign, known) for known in facts for sign in (1, -1)[: 1 + (known.formula.op == "=")]]
     columns = [polys.scaled(sign, polynomial(known.formula.args[0])) for sign, known in signed]
-    weights = formula.op == ">=" and nonnegative_solution([*columns, polys.constant(1)], polynomial(formula.args[0]))
+    weights = formula.op == ">=" and polys.weights_for([*columns, polys.constant(1)], polynomial(formula.args[0]))
     if not weights:
         return None
-    exact = (Fraction(int(weight.numerator), int(weight.denominator)) for weight in weights)
     parts = [
-        (polys.constant(sign * weight), known) for (sign, known), weight in zip(signed, exact, strict=False) if weight
+        (polys.constant(sign * weight), known) for (sign, known), weight in zip(signed, weights, strict=False) if weight
     ]
     return _plain(scope).normal.derived(formula, parts).proof
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 
 from proofs_checks.kernel.core import ONE
 from proofs_checks.kernel.polynomials import UNIT, Monomial, Polynomial, Word, rank
 from proofs_checks.search.algebra import joined
+from proofs_checks.search.linear import Column, nonnegative_solution
 from symbolic.terms import Term, apply, number, subterms
 
 Number = int | Fraction
+_NIL = Fraction(0)
 
 # What gives a number, and is beyond the scalar prover.
 OPAQUE = frozenset(("inner", "fro", "op", "sv", "eig", "det", "l1", "linf", "kl", "entry", "call", "E", "drawn", "if"))
@@ -21,8 +23,16 @@ def constant(c: Number) -> Polynomial:
     return {UNIT: c} if c else {}
 
 
+def monomial_of(atom: Term, exponent: int = 1) -> Monomial:
+    return frozenset([(atom, exponent)])
+
+
 def single(atom: Term) -> Polynomial:
-    return {frozenset([(atom, 1)]): 1}
+    return {monomial_of(atom): 1}
+
+
+def degree(monomial: Monomial) -> int:
+    return sum(exponent for _, exponent in monomial)
 
 
 def total(polys: Iterable[Polynomial]) -> Polynomial:
@@ -65,6 +75,17 @@ def divided(monomial: Monomial, divisor: Monomial) -> Monomial | None:
             return None
         powers[atom] -= power
     return frozenset(pair for pair in powers.items() if pair[1])
+
+
+def without(monomial: Monomial, *taken: Term) -> Monomial:
+    """With one factor fewer for each of these atoms."""
+    return frozenset((atom, left) for atom, power in monomial if (left := power - taken.count(atom)) > 0)
+
+
+def weights_for(columns: Sequence[Column], target: Column) -> list[Fraction] | None:
+    """Weights that are not negative, with which the columns add up to the target."""
+    weights = nonnegative_solution(columns, target)
+    return None if weights is None else [Fraction(int(c.numerator), int(c.denominator)) if c else _NIL for c in weights]
 
 
 def value_of(poly: Polynomial) -> Number | None:

@@ -8,17 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from heapq import heappop, heappush
 from itertools import combinations_with_replacement, count
 from typing import TYPE_CHECKING, NamedTuple
 
 from proofs_checks.kernel.core import FALSE, ONE
 from proofs_checks.kernel.polynomials import UNIT, Monomial, Polynomial, times
-from proofs_checks.search.linear import nonnegative_solution
 from proofs_checks.search.reduction import logic, polys
+from proofs_checks.search.reduction.equations import Equation, eliminated
 from proofs_checks.search.reduction.lemmas import Known
 from proofs_checks.search.steps import Proof, Step, axiom, once
-from symbolic.terms import Term, apply
+from symbolic.terms import Term, apply, number
 
 if TYPE_CHECKING:
     from proofs_checks.search.reduction.scope import Scope
@@ -44,15 +45,11 @@ class Column(NamedTuple):
     square: Polynomial | None = None
 
 
-def _degree(monomial: Monomial) -> int:
-    return sum(power for _, power in monomial)
-
-
 class Products:
     def __init__(self, scope: Scope, known: Sequence[Known]) -> None:
         self.scope, self.given = scope, known
         # An equation between an atom and a monomial would only double the products, so the atom is replaced.
-        self.synonyms: dict[Term, tuple[Polynomial, Fraction, Known]] = {}
+        self.synonyms: dict[Term, Equation] = {}
         for it in known:
             self._note_synonym(it)
         facts = [self._fact(it) for it in known]
@@ -76,7 +73,7 @@ class Products:
         taken = {atom for value, _, _ in self.synonyms.values() for atom in polys.atoms(value)}
         for monomial, c in polys.ordered(poly):
             value = polys.difference({monomial: 1}, polys.scaled(1 / Fraction(c), poly))
-            atom = next(iter(monomial))[0] if _degree(monomial) == 1 else None
+            atom = next(iter(monomial))[0] if polys.degree(monomial) == 1 else None
             others = polys.atoms(value)
             if (
                 atom
@@ -84,25 +81,15 @@ class Products:
                 and atom not in (*taken, *others)
                 and self.synonyms.keys().isdisjoint([atom, *others])
             ):
-                self.synonyms[atom] = value, 1 / Fraction(c), known
+                self.synonyms[atom] = Equation(value, 1 / Fraction(c), known)
                 return
 
-    def _reduced(self, poly: Polynomial) -> tuple[Polynomial, list[tuple[Polynomial, Known]]]:
-        """Without the atoms that have synonyms, and the multiples of equations that were taken away."""
-        summands, parts = [], []
-        for monomial, c in poly.items():
-            current: Polynomial = {monomial: c}
-            for atom, power in polys.factors(monomial):
-                for _ in range(power if atom in self.synonyms else 0):
-                    value, factor, known = self.synonyms[atom]
-                    current = {polys.divided(m, frozenset([(atom, 1)])) or UNIT: d for m, d in current.items()}
-                    parts.append((polys.scaled(factor, current), known))
-                    current = polys.times(current, value)
-            summands.append(current)
-        return polys.total(summands), parts
+    def reduced(self, term: Term) -> Polynomial:
+        """Its normal form, without the atoms that have synonyms."""
+        return eliminated(self.scope.normal.of(term), self.synonyms.get)[0]
 
     def _fact(self, known: Known) -> Fact:
-        poly, parts = self._reduced(self.scope.poly(known))
+        poly, parts = eliminated(self.scope.poly(known), self.synonyms.get)
         if not parts:
             return Fact(poly, known)
         formula = apply(known.formula.op, polys.term_of(poly))
@@ -112,7 +99,7 @@ class Products:
     def _note_sign(self, fact: Fact) -> None:
         """An atom is not negative if it is at least something that is not."""
         above = [monomial for monomial, c in fact.poly.items() if c > 0]
-        if fact.sign == "=" or len(above) != 1 or _degree(above[0]) != 1:
+        if fact.sign == "=" or len(above) != 1 or polys.degree(above[0]) != 1:
             return
         [(atom, _)] = above[0]
         below = [Column({m: 1}, {m: 1}, ()) for m in fact.poly if m != above[0]]
@@ -143,7 +130,9 @@ class Products:
         for atom, power in polys.factors(monomial):
             factors += [self.signs[atom].known] * power if atom in self.signs else []
             squares += [] if atom in self.signs else [atom] * (power // 2)
-        factors += [Known(apply(">=", apply("pow", a, _TWO)), once(lambda a=a: axiom("square", a=a))) for a in squares]  # type: ignore[misc]
+        factors += [
+            Known(apply(">=", apply("pow", a, number(2))), once(partial(axiom, "square", a=a))) for a in squares
+        ]
         if len(factors) == 1:
             return factors[0]
         sign = ">" if all(known.formula.op == ">" for known in factors) else ">="
@@ -176,7 +165,7 @@ class Products:
                 yield Column(polys.product([{left: 1}, one.poly, other.poly]), {left: 1}, (one, other))
 
     def _squares(self, monomial: Monomial, sign: int) -> Iterator[Column]:
-        if len(monomial) == 2 and _degree(monomial) == 2:
+        if len(monomial) == 2 and polys.degree(monomial) == 2:
             a, b = (polys.single(atom) for atom, _ in polys.factors(monomial))
             root = polys.total([a, polys.scaled(sign, b)])
             yield Column(times(root, root), polys.constant(1), (), root)
@@ -194,13 +183,13 @@ class Products:
                     columns[frozenset([*column.poly.items(), fact.sign])] = column  # type: ignore[list-item]
                     needs += [(1.0, next(order), m, -1 if c > 0 else 1) for m, c in column.poly.items()]
         seen = {need[2:] for need in needs}
-        highest = max(map(_degree, goal), default=0) + 3
+        highest = max(map(polys.degree, goal), default=0) + 3
         while needs and len(columns) < most:
             depth, _, monomial, sign = heappop(needs)
             extra = self._squares(monomial, sign) if depth < 3 else ()
             for column in (*self._supplying(monomial, sign, depth < 2), *extra):
                 key = frozenset([*column.poly.items(), *(fact.sign for fact in column.facts)])
-                if key in columns or max(map(_degree, column.poly), default=0) > max(highest, 4):
+                if key in columns or max(map(polys.degree, column.poly), default=0) > max(highest, 4):
                     continue
                 columns[key] = column  # type: ignore[index]
                 for other, c in column.poly.items():
@@ -208,41 +197,34 @@ class Products:
                         seen.add(need)
                         # A long product, or one of higher degree, is less likely to be on the way.
                         cost = 0.35 * len(column.poly) + 2 * (len(column.facts) > 1)
-                        cost += 0.6 * max(0, _degree(other) - _degree(monomial))
+                        cost += 0.6 * max(0, polys.degree(other) - polys.degree(monomial))
                         heappush(needs, (depth + cost, next(order), *need))
         return list(columns.values())
 
     def proof(self, formula: Term, most: int) -> Proof | None:
         """For `>` or `>=`. `most` bounds the number of products."""
-        goal, _ = self._reduced(self.scope.normal.of(formula.args[0]))
+        goal = self.reduced(formula.args[0])
         columns = self._columns(goal, most)
         self.scope.effort.spend(0.3 + len(columns) / 100)
         if formula.op == ">=":
-            weights = nonnegative_solution([column.poly for column in columns], goal)
-            return None if weights is None else self._written(formula, columns, list(map(_fraction, weights)))
+            weights = polys.weights_for([column.poly for column in columns], goal)
+            return None if weights is None else self._written(formula, columns, weights)
         # The strict products have weights that add up to 1, and the goal takes whatever scale that needs.
         strict = [all(fact.sign != "=" for fact in column.facts) and self._is_strict(column) for column in columns]
         rows = [{**column.poly, _STRICTNESS: int(is_strict)} for column, is_strict in zip(columns, strict, strict=True)]
-        weights = nonnegative_solution([*rows, polys.scaled(-1, goal)], {_STRICTNESS: 1})
+        weights = polys.weights_for([*rows, polys.scaled(-1, goal)], {_STRICTNESS: 1})
         if weights is None:
             return None
-        *used, scale = map(_fraction, weights)
+        *used, scale = weights
         if scale and goal:
             return self._written(formula, columns, [weight / scale for weight in used])
         return logic.from_absurdity(self._written(FALSE, columns, used), formula)
 
     def _written(self, formula: Term, columns: Sequence[Column], weights: Sequence[Fraction]) -> Proof:
-        _, parts = self._reduced(self.scope.normal.of(formula.args[0]))
+        _, parts = eliminated(self.scope.normal.of(formula.args[0]), self.synonyms.get)
         for column, c in zip(columns, weights, strict=True):
             if c and column.facts and column.facts[0].sign == "=":
                 parts.append((polys.scaled(c, column.weight), column.facts[0].known))
             elif c and (column.facts or column.square or UNIT not in column.weight):
                 parts.append((polys.constant(c), self._known(column)))
         return self.scope.normal.derived(formula, parts).proof
-
-
-def _fraction(value: object) -> Fraction:
-    return Fraction(int(value.numerator), int(value.denominator))  # type: ignore[attr-defined]
-
-
-_TWO = polys.term_of(polys.constant(2))

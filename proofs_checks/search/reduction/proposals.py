@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from proofs_checks.kernel.polynomials import Monomial, Word, flipped
 from proofs_checks.kernel.sorts import sort_of
-from proofs_checks.search.linear import nonnegative_solution
 from proofs_checks.search.reduction import polys, words
 from symbolic.terms import Term, apply
 
@@ -86,11 +85,9 @@ def regrouped(normal: Normaliser, atom: Term, measured: Sequence[Term]) -> Itera
     bare = {words.matrix_of({word: {m: 1}}, matrix): {(word, m): 1} for word, m in pending} if pieces else {}
     for offered in (pieces, pieces | bare) if pieces else ():
         columns = [{key: sign * c for key, c in column.items()} for column in offered.values() for sign in (1, -1)]
-        if (weights := nonnegative_solution(columns, target)) is not None:
+        if (weights := polys.weights_for(columns, target)) is not None:
             signed = [weights[2 * k] - weights[2 * k + 1] for k in range(len(offered))]
-            used = [
-                (Fraction(int(c.numerator), int(c.denominator)), it) for c, it in zip(signed, offered, strict=True) if c
-            ]
+            used = [(c, it) for c, it in zip(signed, offered, strict=True) if c]
             summands = [it if c == 1 else apply("scale", polys.term_of(polys.constant(c)), it) for c, it in used]
             yield apply(atom.op, reduce(lambda a, b: apply("plus", a, b), summands))
             return

@@ -12,8 +12,9 @@ from proofs_checks.kernel.sorts import SIGNS, sort_of
 from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.reduction import logic, polys, words
 from proofs_checks.search.reduction.effort import MOST_SPLITS, Effort, Unproved
+from proofs_checks.search.reduction.equations import solved
 from proofs_checks.search.reduction.lemmas import Known, Lemma, is_matrix_equation, opened
-from proofs_checks.search.reduction.normal import Normaliser, solved
+from proofs_checks.search.reduction.normal import Normaliser
 from proofs_checks.search.steps import Proof
 from symbolic.terms import Term, apply, variable
 

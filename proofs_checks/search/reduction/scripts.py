@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,10 +18,11 @@ from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.engine import Exhausted
 from proofs_checks.search.linking import linked
 from proofs_checks.search.prover import searching
-from proofs_checks.search.reduction import events, library, logic, polys
+from proofs_checks.search.reduction import events, library, polys
+from proofs_checks.search.reduction.binders import Closer, entered, introduced, obtained, through
 from proofs_checks.search.reduction.closed import ClosedProver, Guesses, open_choices
 from proofs_checks.search.reduction.effort import Effort, Unproved
-from proofs_checks.search.reduction.goals import introduced, prove
+from proofs_checks.search.reduction.goals import prove
 from proofs_checks.search.reduction.lemmas import Known, Shelf, conjuncts, lemma_of, limits
 from proofs_checks.search.reduction.scope import Scope
 from proofs_checks.search.steps import Proof, Step, assumed, certificate, once
@@ -31,7 +32,6 @@ from symbolic.text.events import as_tail
 from symbolic.text.proofs import at_bound
 
 Line = Statement | Use
-Closer = Callable[[Step], Step]
 _GIVING_UP = (Unproved, Exhausted, TooLarge, Refusal, RecursionError)
 
 
@@ -87,7 +87,8 @@ class Script:
             self.afresh()
             try:
                 if isinstance(line, Use) and line.obtained:
-                    scope = self._obtained(scope, known.parts()[-1], line, closers)
+                    scope, closer = obtained(scope, known.parts()[-1], [meaning(x) for x in line.obtained])
+                    closers.append(closer)
                 else:
                     scope = scope.knowing(known)
             except _GIVING_UP as reason:
@@ -148,11 +149,7 @@ class Script:
             return scope
 
     def _use(self, scope: Scope, line: Use) -> Known:
-        frame = frame_of(line)
-        bound, ways_back = [meaning(declared.term) for declared in line.bound], []
-        while frame is not FALSE:
-            scope, frame, back = introduced(scope, frame, bound.pop(0) if frame.op != "implies" else None)
-            ways_back.append(back)
+        scope, closers = entered(scope, frame_of(line), [meaning(declared.term) for declared in line.bound])
         values = {meaning(x): meaning(value) for x, value in line.values}
         if isinstance(line.lemma, Claim):
             lemma = lemma_of(line.lemma, is_axiom=self.effort.shelf.is_axiom(line.lemma))
@@ -160,8 +157,7 @@ class Script:
             step = lemma.given(values, premises).proof()
         else:
             step = self._specialised(scope, self.shown[line.lemma].parts()[-1].proof(), list(values.values()), line)
-        for back in reversed(ways_back):
-            step = back(step)
+        step = through(step, closers)
         return Known(step.formula, lambda: step)
 
     def _specialised(self, scope: Scope, step: Step, values: list[Term], line: Use) -> Step:
@@ -175,28 +171,14 @@ class Script:
                 step = Step("pick", [step, *ends], values.pop(0))
         return step
 
-    def _obtained(self, scope: Scope, exists: Known, line: Use, closers: list[Closer]) -> Scope:
-        formula, witnesses, ways_back = exists.formula.args[0], [meaning(x) for x in line.obtained], []
-        while formula is not FALSE:
-            scope, formula, back = introduced(scope, formula, witnesses.pop(0) if formula.op != "implies" else None)
-            ways_back.append(back)
-        closers.append(lambda goal: logic.without_witness(exists, lambda step: _through(step, ways_back), goal))
-        return scope
-
 
 def _unshown(formula: Term) -> Step:
     """It assumes `0 > 0`, which has no variable to stand in the way of generalising."""
     return Step("absurd", [assumed(FALSE)], formula)
 
 
-def _through(step: Step, closers: Sequence[Closer]) -> Step:
-    for closer in reversed(closers):
-        step = closer(step)
-    return step
-
-
 def _closed(proof: Proof, closers: Sequence[Closer]) -> Proof:
-    return once(lambda: _through(proof(), closers))
+    return once(lambda: through(proof(), closers))
 
 
 def follow(
@@ -226,7 +208,7 @@ def follow(
                     script.afresh()
                     scope = scope.knowing(known) if goal is not claim.goals[-1] else scope
                 last = Step("both", [parts[part] for part in conclusion.args])
-            last = _through(last, closers)
+            last = through(last, closers)
         except _GIVING_UP as reason:
             script.give_up(claim.goals[-1], reason)
             return script.progress

@@ -107,7 +107,7 @@ def _sifted(inner: Scope, total: Term, term: Term) -> Known | None:
     for atom, _ in polys.factors(monomial):
         distances = [it.args[0] for it in subterms(atom) if it.op == "abs"] if atom.op == "max" else []
         for poly in map(polynomial, distances[:1]):
-            c = poly.get(frozenset([(index, 1)]), 0)
+            c = poly.get(polys.monomial_of(index), 0)
             j = polys.term_of(polys.difference(polys.single(index), polys.scaled(c, poly)))
             if (
                 abs(c) != 1
@@ -116,7 +116,7 @@ def _sifted(inner: Scope, total: Term, term: Term) -> Known | None:
                 or inner.normal.of(delta(index, j)) != polys.single(atom)
             ):
                 continue
-            rest = polys.term_of({polys.divided(monomial, frozenset([(atom, 1)])) or UNIT: 1})
+            rest = polys.term_of({polys.without(monomial, atom): 1})
             one = outer.normal.lemma(
                 "sum-delta", f=function_of(bind(rest, index)), j=j, m=total.args[1], n=total.args[2]
             )

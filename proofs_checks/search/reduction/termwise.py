@@ -25,7 +25,7 @@ def _by_entries(scope: Scope, formula: Term, found: Sequence[Known]) -> Polynomi
         equation = scope.poly(known)
         opaque = [atom for atom in polys.atoms(equation) if not polys.is_scalar(atom)]
         others = [atom for atom in opaque if atom.op != "sum"]
-        if len(others) == 1 < len(opaque) and (c := equation.get(frozenset([(others[0], 1)]))):
+        if len(others) == 1 < len(opaque) and (c := equation.get(polys.monomial_of(others[0]))):
             value = polys.difference(polys.single(others[0]), polys.scaled(1 / Fraction(c), equation))
             poly = polynomial(rewrite(polys.term_of(poly), partial(_replacing, others[0], polys.term_of(value))))
     return poly
@@ -46,7 +46,7 @@ def term_by_term(scope: Scope, formula: Term, found: Sequence[Known], splits: in
         for monomial, c in poly.items():
             own = [atom for atom, _ in polys.factors(monomial) if atom in totals and atom.args[1:] == (low, high)]
             if own:
-                factor = polys.term_of({polys.divided(monomial, frozenset([(own[0], 1)])) or frozenset(): c})
+                factor = polys.term_of({polys.without(monomial, own[0]): c})
                 terms.append(apply("mul", factor, at_index(own[0].args[0], inner.index)))
                 del rest[monomial]
         count = apply("add", high, negative(low), polys.term_of(polys.constant(1)))
@@ -81,7 +81,7 @@ def outcome_by_outcome(scope: Scope, formula: Term, found: Sequence[Known], spli
         w, terms = expectations.outcome(law, polys.term_of(poly)), []
         for monomial, c in poly.items():
             own = [atom for atom, _ in polys.factors(monomial) if atom.op == "E" and atom.args[1] is law][:1]
-            rest = polys.divided(monomial, frozenset((atom, 1) for atom in own)) or frozenset()
+            rest = polys.without(monomial, *own)
             terms.append(apply("mul", polys.term_of({rest: c}), *(at_index(atom.args[0], w) for atom in own)))
         each = apply(">=", apply("add", *terms))
         proof = expectations.supported(scope, w).attempt(each, splits - 2 if splits > 1 else 0, 0.4)

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 from proofs_checks.kernel.core import MINUS_ONE, ONE, ZERO
 from proofs_checks.kernel.polynomials import Polynomial, Word, Words, flipped, rank, traces, words
 from proofs_checks.kernel.sorts import sort_of
-from proofs_checks.search.reduction import normal as normalising
 from proofs_checks.search.reduction import polys
+from proofs_checks.search.reduction.equations import Equation, solved
 from proofs_checks.search.reduction.lemmas import Known, is_matrix_equation
 from proofs_checks.search.steps import Step, once
 from symbolic.terms import Term, apply, substitute, variable
 
 if TYPE_CHECKING:
-    from proofs_checks.search.reduction.normal import Equation, Normaliser
+    from proofs_checks.search.reduction.normal import Normaliser
 
 _ONE = polys.constant(1)
 # Lemmas that say how a function of a matrix multiplies, by the name that they give the matrix.
@@ -234,7 +234,7 @@ def _positions(word: Word, wanted: Word) -> Iterator[Word]:
 def _applied(atom: Term, equation: Known, rest: Word, is_flipped: bool = False) -> Equation | None:
     rows = sort_of(equation.formula.args[0].args[1]).args[0]
     context = polys.product_of(rest, rows)
-    return normalising.solved(atom, against(equation, context if is_flipped else apply("transpose", context)))
+    return solved(atom, against(equation, context if is_flipped else apply("transpose", context)))
 
 
 def consequences(normal: Normaliser, atom: Term) -> Iterator[Known]:
@@ -268,11 +268,7 @@ def rewritten(normal: Normaliser, atom: Term) -> Equation | None:
         for [target], it in readings
     ]
     if not wrong:
-        return (
-            normalising.solved(atom, known)
-            if (known := normal.lemma("trace-of-identity", d=atom.args[0].args[0]))
-            else None
-        )
+        return solved(atom, known) if (known := normal.lemma("trace-of-identity", d=atom.args[0].args[0])) else None
     _, places, target, word = min(wrong, key=lambda it: (it[0], len(it[1])))
     if target is not atom:
         place = places[0]
