@@ -29,9 +29,7 @@ def connected(address: str) -> Iterator[Cluster]:
         import distributed
     except ImportError:
         raise ClusterError("`--scheduler` needs Dask: install bounds with its extra, `bounds-audit[dask]`") from None
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)  # What goes wrong is told once, in an error or a result.
+    logging.disable()  # What goes wrong is told once, in an error or a result.
     try:
         try:
             client = distributed.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
@@ -44,11 +42,11 @@ def connected(address: str) -> Iterator[Cluster]:
         finally:
             cluster.close()
     finally:
-        logger.setLevel(level)
+        logging.disable(logging.NOTSET)
 
 
 class Cluster:
-    """`connection` can be read when `outcomes` has something to give."""
+    """`connection` can be read when `outcomes` has something to give. That also finds out if the cluster is lost."""
 
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address, self._relay = client, address, _relay()
@@ -91,6 +89,8 @@ class Cluster:
             if isinstance(reply, str):
                 raise ClusterError(f"{self._address}: expected this release of bounds on every worker, but {reply}")
             yield place, pickle.loads(reply)
+        if self._client.status != "running":  # A scheduler that goes away takes its tasks along, and no bell rings.
+            raise self._lost(ConnectionError())
 
     def close(self) -> None:
         self.connection.close()
@@ -129,14 +129,27 @@ def performed(job: bytes) -> bytes:
 
 
 def _outcome(job: Job) -> Outcome[Any]:
+    from distributed import Reschedule
+
     worker: Worker = _of_thread.worker
     worker.begin(job)
     while (outcome := worker.outcome()) is None:
-        worker.connection.poll(min(max(0.0, worker.deadline - time.monotonic()), 3600))
+        if _is_abandoned():
+            worker.stop()
+            raise Reschedule  # Dask gives it to another worker, if it is still wanted.
+        worker.connection.poll(min(max(0.0, worker.deadline - time.monotonic()), 0.5))
     return outcome
 
 
-def _load_the_search() -> None:
-    from proofs_checks import guided
+def _is_abandoned() -> bool:
+    """Whether the run that sent this thread's task has ended, or the Dask worker is closing."""
+    from distributed import get_worker
 
-    guided.load()
+    here = get_worker()
+    task = here.state.tasks.get(here.get_current_task())
+    return task is None or task.state == "cancelled" or here.status.name in ("closing", "closed")
+
+
+def _load_the_search() -> None:
+    import_module("bounds.searches")
+    import_module("proofs_checks.guided").load()

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Job", "Outcome", "Task", "available_cores", "run_all", "run_when_ready"]
 
+_LONGEST_WAIT = 1.0  # Seconds, after which a cluster is looked at though it has sent nothing.
+
 Task = Generator[Job, Outcome[Any], None]  # It yields its jobs one after another, and is sent the outcome of each.
 
 
@@ -93,7 +95,7 @@ def run_when_ready(
 def _wait_for(workers: Collection[Worker], cluster: Cluster | None) -> None:
     connections = [worker.connection for worker in workers] + ([cluster.connection] if cluster else [])
     soonest = min((worker.deadline for worker in workers), default=float("inf"))
-    wait(connections, min(max(0.0, soonest - time.monotonic()), 3600))
+    wait(connections, min(max(0.0, soonest - time.monotonic()), _LONGEST_WAIT))
 
 
 def available_cores() -> int:

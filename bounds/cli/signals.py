@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -28,7 +29,7 @@ def stopping() -> Iterator[None]:
             return
         from threading import Timer
 
-        Timer(0.01, signal.raise_signal, received[-1:]).start()
+        Timer(0.01, os.kill, [os.getpid(), received[-1]]).start()
 
     heeded = [number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN]
     before = {number: signal.signal(number, stop) for number in heeded}

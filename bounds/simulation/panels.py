@@ -8,8 +8,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bounds import paper
-
 # Given one trial, it gives the results of all the runs. Each run has a generator of its own, wherever it is made.
 Repeat = Callable[[Callable[[np.random.Generator], Any]], list[Any]]
 Kind = Literal["observed", "printed", "repaired", "fast"]
@@ -56,6 +54,8 @@ def _cell(value: float | None, style: str = ".3g") -> str:
 
 def value(name: str, point: Point) -> float:
     """One of `bounds.paper`'s definitions at a point."""
+    from bounds import paper  # It is slow to load, and a worker that only makes runs has no use for it.
+
     return float(paper.definitions[name].evaluate(point))
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 import shutil
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 
 from proofs_checks.coq.project import Entry, write_project
 
@@ -34,17 +34,26 @@ def confirm(entries: Sequence[Entry], folder: Path, jobs: int) -> dict[Entry, st
     flags = f"COQFLAGS=-set 'Default Timeout={SECONDS_FOR_A_THEOREM}'"
     while True:
         owners = write_project(entries, folder, rejected)
-        command = ["make", "--keep-going", f"--jobs={jobs}", flags]
-        built = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
-        if built.returncode == 0:
+        complaints = _made(folder, "--keep-going", f"--jobs={jobs}", flags)
+        if complaints is None:
             return rejected
-        errors = _ERROR.findall(built.stderr)
+        errors = _ERROR.findall(complaints)
         found = {
             entry: message
             for file, line, message in errors
             if file in owners and (entry := owners[file][int(line) - 1]) is not None
         }
         if not found:
-            cause = f"{errors[0][0]}: {errors[0][2]}" if errors else built.stderr.strip()[-300:]
+            cause = f"{errors[0][0]}: {errors[0][2]}" if errors else complaints.strip()[-300:]
             raise CoqMissing(f"Coq could not build the checker ({cause}). It needs Coq's Interval. {_HOW_TO_INSTALL}")
         rejected |= found
+
+
+def _made(folder: Path, *options: str) -> str | None:
+    """What `make` complains of, if it fails."""
+    with Popen(["make", *options], cwd=folder, stdout=DEVNULL, stderr=PIPE, text=True, errors="replace") as make:
+        try:
+            complaints = make.communicate()[1]
+        finally:
+            make.terminate()  # If we are interrupted. It passes this signal on to Coq, as it could not a kill.
+    return complaints if make.returncode else None

@@ -14,6 +14,7 @@ from proofs_checks.coq.statements import statement_of, statement_of_axiom
 from proofs_checks.kernel import certificates
 from symbolic.claims import Claim
 from symbolic.errors import InputError
+from symbolic.files import write_whole
 from symbolic.text import claim_to_text, read, read_constant
 
 CHECKER = Path(__file__).with_name("checker")
@@ -213,7 +214,7 @@ def write_project(
         for name, text in texts.items():
             path = folder / name
             if not path.is_file() or path.read_bytes() != text.encode():
-                path.write_bytes(text.encode())
+                write_whole(path, text)
     except OSError as error:
         raise InputError(f"{error.filename or folder}: cannot write it: {error.strerror}") from None
     return {
