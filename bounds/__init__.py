@@ -7,13 +7,12 @@ if TYPE_CHECKING:
     from bounds import paper, quadratic, testing
     from bounds.api import Claim, Definition, Sides, check, load
     from bounds.pasted import Reading, read_latex
-    from bounds.results import Failure, Result
+    from bounds.results import Result
     from symbolic.errors import InputError
 
 __all__ = [
     "Claim",
     "Definition",
-    "Failure",
     "InputError",
     "Reading",
     "Result",
@@ -29,7 +28,7 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(("Claim", "Definition", "Sides", "check", "load"), "bounds.api"),
     **dict.fromkeys(("Reading", "read_latex"), "bounds.pasted"),
-    **dict.fromkeys(("Failure", "Result"), "bounds.results"),
+    "Result": "bounds.results",
     "InputError": "symbolic.errors",
 }
 
