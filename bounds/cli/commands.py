@@ -28,6 +28,7 @@ class _Commands(click.Group):
             ctx.fail(f"expected a command, but found `{cmd_name}`{did_you_mean(cmd_name, _HOMES)}")
         module, name = _HOMES[cmd_name].split(":")
         command: click.Command = getattr(import_module(f"bounds.cli.{module}"), name)
+        command.short_help = command.get_short_help_str(limit=200)  # The list wraps a sentence, and does not cut it.
         return command
 
 
