@@ -38,7 +38,7 @@ class Arguments:
         self._require_named(names)
         keys = list(map(spelt_out, names))
         here = {*self._place.names, *(spelt_out(written_name(term)) for term in known if term not in self._scope.bound)}
-        here.update(key for key, declaration in self._scope.declarations.items() if declaration.is_let)
+        here.update(key for key in keys if (declaration := self._scope.declarations.get(key)) and declaration.is_let)
         count = max((keys.index(key) + 1 for key in self._given), default=0)
         while count < len(keys) and keys[count] in here:
             count += 1
@@ -87,7 +87,7 @@ class Arguments:
             return
         name, node, place = self._names[term], self._node(term), self._place
         given = self._given.get(spelt_out(name))
-        if not given and spelt_out(name) not in (*place.names, *self._scope.declarations):
+        if not given and spelt_out(name) not in place.names and spelt_out(name) not in self._scope.declarations:
             raise place.error(node, f"expected a value for `{name}`, as in `use {self._lemma}({name} = ...)`")
         if term.value.sort == "function":
             self._values[term] = self._function(term, node, given and given.children[1])

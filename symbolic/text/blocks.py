@@ -16,7 +16,7 @@ from symbolic.text.labels import safe_label
 from symbolic.text.limits import MAX_NESTING
 from symbolic.text.names import spelt_out
 from symbolic.text.proofs import FALSE, USES, Block, Proof, obtained_by
-from symbolic.text.scope import Declaration, Scope, plain_variable
+from symbolic.text.scope import Declaration, Scope, layered, plain_variable
 from symbolic.text.source import Source
 from symbolic.text.trials import tried_point
 
@@ -99,7 +99,7 @@ def stated(
     of_goal, goal_names = _lets_about_obtained(statements, "obtain", lemmas)
     of_proof, _ = _lets_about_obtained(statements, "use", lemmas)
     local = declarations_in(source, (line for line in statements if line not in of_goal and line not in of_proof))
-    scope = scope_type(source, {**shared, **local})
+    scope = scope_type(source, layered(local, shared))
     for declaration in local.values():
         if not (declaration.is_let and declaration.parameters):
             scope.declared(declaration)

@@ -2,40 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 
 from symbolic.claims import Definition
 from symbolic.errors import InputError, LimitError
 from symbolic.terms import Term
 from symbolic.text.names import spelt_out
-from symbolic.text.scope import CONSTANTS, Declaration, Scope, UndeclaredName, parameter_names, plain_variable
+from symbolic.text.scope import CONSTANTS, Declaration, Scope, UndeclaredName, layered, parameter_names, plain_variable
 
 
-def definitions_in(
-    runs: Sequence[tuple[dict[str, Declaration], Scope]], declared_anywhere: Collection[str], any_skipped: bool
-) -> tuple[tuple[Definition, ...], tuple[str, ...]]:
-    """The file-level `let`s, and the names of those that have no meaning outside a claim.
+class Definitions:
+    """Every file-level declaration is checked, whether or not a claim uses it. Some faults show only at the end."""
 
-    Every file-level declaration is checked here, whether or not a claim uses it.
-    """
-    definitions, templates = [], []
-    for run, scope in runs:
-        for declaration in run.values():
+    def __init__(self) -> None:
+        self._found: list[Definition] = []
+        self._templates: list[str] = []
+        self._errors: list[InputError] = []
+        self._has_failed = False  # Later `let`s are then left alone, since each could be as costly.
+
+    def add(self, run: Iterable[Declaration], scope: Scope) -> None:
+        for declaration in run:
             definition = None
             try:
-                definition = _definition(scope, declaration)
-            except UndeclaredName as error:
-                # It may speak of a name that each claim declares for itself.
-                if error.name not in declared_anywhere:
-                    raise
-            except LimitError:
-                if not any_skipped:
-                    raise
+                definition = None if declaration.is_let and self._has_failed else _definition(scope, declaration)
+            except InputError as error:
+                self._errors.append(error.with_traceback(None))
+                self._has_failed |= not isinstance(error, UndeclaredName)
             if definition:
-                definitions.append(definition)
+                self._found.append(definition)
             elif declaration.is_let:
-                templates.append(str(declaration.name))
-    return tuple(definitions), tuple(templates)
+                self._templates.append(str(declaration.name))
+
+    def finished(self, declared: Collection[str], any_skipped: bool) -> tuple[tuple[Definition, ...], tuple[str, ...]]:
+        """The `let`s, and the names of those that have no meaning outside a claim."""
+        for error in self._errors:
+            # A `let` may speak of a name that each claim declares for itself.
+            is_excused = isinstance(error, UndeclaredName) and error.name in declared
+            if not is_excused and not (isinstance(error, LimitError) and any_skipped):
+                raise error
+        return tuple(self._found), tuple(self._templates)
 
 
 def _definition(scope: Scope, declaration: Declaration) -> Definition | None:
@@ -48,7 +53,7 @@ def _definition(scope: Scope, declaration: Declaration) -> Definition | None:
             for name in names
             if spelt_out(str(name)) not in CONSTANTS
         }
-        scope = Scope(source, {**reals, **scope.declarations})
+        scope = Scope(source, layered(scope.declarations, reals))
         try:
             args = [scope.named(parameter, scope.top) for parameter in names]
             body = scope.applied(name, args, names, scope.top)

@@ -45,9 +45,9 @@ def mentions(*roots: Term, indices: tuple[str, ...] = (), apart_from: Term | Non
             yield spelt_out(indices[term.value - binders])
 
 
-def unused_name(name: str, taken: Collection[str]) -> str:
+def unused_name(name: str, *taken: Collection[str]) -> str:
     candidates = chain([name], (f"{name}_{number}" for number in count(1)))
-    return next(candidate for candidate in candidates if spelt_out(candidate) not in taken)
+    return next(candidate for candidate in candidates if not any(spelt_out(candidate) in it for it in taken))
 
 
 def name_over(name: str, *bodies: Term, apart_from: Term | None = None) -> str:

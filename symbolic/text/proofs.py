@@ -68,7 +68,7 @@ class Proof:
     def __init__(self, scope: Scope, claim: Claim, lemmas: Mapping[str, Claim | Informal]) -> None:
         self._scope, self._claim, self._lemmas = scope, claim, lemmas
         self._in_claim = {declared.term for declared in claim.variables}
-        self._taken = {*scope.declarations, *CONSTANTS}
+        self._named = set(CONSTANTS)
 
     def attached(self, blocks: Sequence[Block], lets: Sequence[Tree]) -> Claim:
         """The claim with its proof. Of its own `let`s, only `lets` belong to the proof."""
@@ -228,8 +228,8 @@ class Proof:
         return Use(lemma, position, tuple(values.items()), tuple(bound), condition, tuple(obtained)), place
 
     def _name(self, written: str) -> str:
-        name = unused_name(str(written), self._taken)
-        self._taken.add(spelt_out(name))
+        name = unused_name(str(written), self._named, self._scope.declarations)
+        self._named.add(spelt_out(name))
         return name
 
     def _new(self, name: str, type_: Term) -> Term:

@@ -10,11 +10,11 @@ from symbolic.claims import Claim, Definition, Document, Informal, Position
 from symbolic.errors import LimitError
 from symbolic.terms import Term
 from symbolic.text.blocks import build_claim, build_informal, declarations_in, nested
-from symbolic.text.definitions import definitions_in
+from symbolic.text.definitions import Definitions
 from symbolic.text.grammar import UNDER_A_CLAIM, parse
 from symbolic.text.imports import Module
 from symbolic.text.proofs import USES
-from symbolic.text.scope import Declaration, Scope, UndeclaredName
+from symbolic.text.scope import Scope, UndeclaredName
 from symbolic.text.source import Source, file_text
 from symbolic.text.tables import is_table, read_rows, table
 from symbolic.text.tokens import Line, all_tokens, statement_lines
@@ -93,7 +93,7 @@ def read_within_limits(
 
 def _read(module: Module, build: Callable[..., Claim] = build_claim) -> tuple[Document, tuple[Skipped, ...]]:
     source = module.source
-    runs: list[tuple[dict[str, Declaration], Scope]] = []
+    lets = Definitions()
     declared_anywhere: set[str] = set()
     claims: list[Claim] = []
     informal: list[Informal] = []
@@ -105,9 +105,8 @@ def _read(module: Module, build: Callable[..., Claim] = build_claim) -> tuple[Do
                 if statement.data == "import":
                     module.bring(statement.children[1])
             run = declarations_in(source, statements)
-            module.declarations = module.declarations | run
-            runs.append((run, Scope(source, dict(module.declarations))))
-            declared_anywhere.update(module.declarations)
+            module.declarations.update(run)
+            lets.add(run.values(), Scope(source, module.declarations))
         if section.heading is None:
             continue
         keyword, name, quoted = parse(source, section.heading.tokens, "statement").children
@@ -132,7 +131,7 @@ def _read(module: Module, build: Callable[..., Claim] = build_claim) -> tuple[Do
             module.claims[str(name)] = informal[-1] if "informal" in kinds else claims[-1]
         except LimitError as error:
             skipped[str(name)] = Skipped(str(name), title, position, error)
-    definitions, templates = definitions_in(runs, declared_anywhere, any_skipped=bool(skipped))
+    definitions, templates = lets.finished(declared_anywhere.union(module.declarations), any_skipped=bool(skipped))
     return Document(source.file, definitions, tuple(claims), templates, tuple(informal)), tuple(skipped.values())
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import cast
 
 from lark import Token
 
@@ -43,6 +45,11 @@ class Declaration:
 
 def plain_variable(source: Source, name: Token, sort: str = "real", span: Tree | None = None) -> Declaration:
     return Declaration(name, Tree("typed", [None, None, Tree("sort", [name.update("NAME", sort)]), span]), source)
+
+
+def layered(inner: Mapping[str, Declaration], outer: Mapping[str, Declaration]) -> Mapping[str, Declaration]:
+    """Neither is copied, which would make a file's cost grow with the square of its length."""
+    return ChainMap(cast(dict[str, Declaration], inner), cast(dict[str, Declaration], outer))
 
 
 class UndeclaredName(InputError):
@@ -104,10 +111,8 @@ class Scope(Expressions):
         return tuple(ordered.values())
 
     def labels(self, terms: Iterable[Term]) -> tuple[tuple[str, str], ...]:
-        if not any(declaration.label for declaration in self.declarations.values()):
-            return ()
         names = sorted({written_name(term) for term in subterms(*terms) if term.op in ("var", "let")})
-        return tuple((name, label) for name in names if (label := self.declarations[spelt_out(name)].label))
+        return tuple((name, it.label) for name in names if (it := self.declarations.get(spelt_out(name))) and it.label)
 
     def named(self, name: Token, place: Place) -> Term:
         key = spelt_out(str(name))
@@ -280,7 +285,7 @@ class Scope(Expressions):
         elif products:
             advice = f"; did you mean `{products[0]}`?"
         else:
-            advice = did_you_mean(token, known) or f"; declare it, as in `var {token[:40]} : real`"
+            advice = did_you_mean(token, known[-500:]) or f"; declare it, as in `var {token[:40]} : real`"
         return _undeclared(token, place, f"expected a declared name, but `{token[:40]}` is not declared{advice}")
 
     def _cycle(self, path: list[str], repeated: str) -> InputError:

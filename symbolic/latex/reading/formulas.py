@@ -103,6 +103,8 @@ class FormulaReader:
             return Side(latex_of(nodes), text, tuple(reader.used.values()))
         except InputError as error:
             return Side(latex_of(nodes), refusal=error if isinstance(error, Unreadable) else refusal(at, error.message))
+        except RecursionError:  # Signs and operators nest with no brackets to count.
+            return Side(latex_of(nodes), refusal=refusal(at, "the formula is nested too deeply"))
 
     def links(self, chain: Chain) -> Iterator[Link]:
         relations, parts = chain.relations, chain.sides

@@ -149,10 +149,10 @@ def _is_whole(nodes: Sequence[Node]) -> bool:
 
 def _in_row(row: list[Node]) -> list[Chain]:
     chains, tabs, is_set_off, is_listed = [Chain()], 0, False, False
-    rest = [node for node in row if node.kind not in _PUNCTUATION]
+    rest, related = [node for node in row if node.kind not in _PUNCTUATION], None
     for place, node in enumerate(row):
         chain, rest = chains[-1], rest[node.kind not in _PUNCTUATION :]
-        is_whole, words = _is_whole(chain.nodes), _words(node)
+        is_whole, words = chain is related and _is_whole(chain.nodes), _words(node)
         has_ended = is_whole or (not chain.nodes and any(it.nodes for it in chains))
         if (has_ended or chain.nodes) and _is_remark(node, rest, is_set_off and has_ended):
             break
@@ -187,6 +187,7 @@ def _in_row(row: list[Node]) -> list[Chain]:
         else:
             is_apart = is_set_off and is_whole and not is_relation(node) and node.kind not in _OPERATIONS
             chain.nodes += [Node(r"\quad", node.token)] * is_apart + [node]
+            related = chain if is_relation(node) else related
         is_set_off = False
     if chains[0].role == "condition" and chains[0].nodes and is_relation(chains[0].nodes[0]):
         chains[0].role = "claim"  # It ends a chain from the rows above, which is no hypothesis.

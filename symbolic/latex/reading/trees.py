@@ -11,7 +11,7 @@ from symbolic.latex.reading.brackets import EDGE, FENCES, nested
 from symbolic.latex.reading.nodes import BREAKS, MOST_NESTING, Node, refusal
 from symbolic.latex.source.tokens import FAULT, Token, joined
 
-MOST_TOKENS = 20_000
+MOST_TOKENS = 5000
 _DIGITS, _RAISED_DIGITS = frozenset("0123456789"), {"²": "2", "³": "3"}
 _WORD_SPACES = ("~", r"\ ", r"\;")
 _WIDE = re.compile(r"\\.*|[\d.]+ ?(cm|in)|[1-9][\d.]* ?em|[3-9][\d.]* ?(mm|ex)|\d\d[\d.]* ?[a-z]+")
@@ -53,7 +53,7 @@ class _Builder:
             gap = max(gap, 2 if token.text in known.THIN_SPACES else int(token.is_spaced))
             if token.text in _WORD_SPACES and self.tokens and self.tokens[-1].text in _WORD_SPACES:
                 found = [Node(r"\quad", token)]
-            elif token.text in known.SWITCHES:
+            elif token.text in known.SWITCHES and depth <= MOST_NESTING:
                 found = _in_font(self.run(depth + 1), known.FONTS[token.text], token)
             else:
                 found = self._item(token, depth)

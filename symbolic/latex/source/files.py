@@ -6,7 +6,6 @@ import os
 import posixpath
 import re
 import zipfile
-import zlib
 from abc import ABC, abstractmethod
 
 from symbolic.errors import InputError, LimitError
@@ -75,7 +74,7 @@ class _Archive(Folder):
         try:
             with self._archive.open(member) as file:
                 return file.read(MAX_FILE_BYTES + 1)
-        except (zipfile.BadZipFile, RuntimeError, NotImplementedError, EOFError, OSError, zlib.error) as error:
+        except Exception as error:  # Each method of compression has errors of its own.
             raise InputError(f"cannot read `{path}` from the zip: {error}") from None
 
 
@@ -89,7 +88,7 @@ def opened(path: str, main: str | None = None) -> tuple[Folder, str, str]:
     if path.lower().endswith(".zip"):
         try:
             archive = zipfile.ZipFile(path)
-        except (zipfile.BadZipFile, OSError) as error:
+        except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
             raise InputError(f"{path}: expected a zip: {error}") from None
         start, name = posixpath.split(main or _main_of(_Archive(archive, path), path))
         folder = _Archive(archive, path, start)

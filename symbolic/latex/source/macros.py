@@ -90,7 +90,8 @@ def definitions(definer: Token, stream: Stream, known: dict[str, Macro]) -> Iter
                 yield name, _pair(definer, stream)
             elif definer.text == r"\let":
                 stream.skip("=")
-                [other, *_] = stream.argument()
+                if (other := next(iter(stream.argument()), None)) is None:
+                    raise Unfinished
                 plain = other._replace(text=PRIMITIVE + other.text[1:]) if other.is_word else other
                 yield name, known.get(other.text) or Macro((plain,))
             elif definer.text in _DOCUMENT_COMMANDS:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from symbolic.claims import Position
+from symbolic.errors import LimitError
 from symbolic.latex.source.tokens import NOTE, PARAGRAPH, Token
 
 _LONGEST_ARGUMENT = 50_000
+MOST_PUT_BACK = 1_000_000  # Tokens that macros give, or that are taken in search of an argument's end, in all.
 TEXT_COMMANDS = frozenset(
     f"\\{name}"
     for name in [
@@ -42,7 +45,7 @@ class Stream:
         self.pending: list[Token] = []
         self.files: list[tuple[str, Iterator[Token], list[Token]]] = []
         self.in_maths = False
-        self.taken_from_files = 0
+        self.taken_from_files = self._put_back = 0
 
     def open(self, name: str, tokens: Iterator[Token]) -> None:
         self.files.append((name, tokens, self.pending))
@@ -60,6 +63,10 @@ class Stream:
         return self.pending.pop() if self.pending else None
 
     def put_back(self, tokens: Sequence[Token]) -> None:
+        self._put_back += len(tokens)
+        if tokens and self._put_back > MOST_PUT_BACK:
+            message = f"macros and unclosed arguments come to more tokens than the limit of {MOST_PUT_BACK:,}"
+            raise LimitError(message, Position(tokens[0].file, tokens[0].line))
         self.pending += reversed(tokens)
 
     def skip(self, text: str) -> bool:

@@ -1,0 +1,1 @@
+"""Damaged and outsized input for each reader. See docs/soundness.md."""
