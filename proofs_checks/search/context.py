@@ -51,6 +51,7 @@ class Context:
         self.normals: dict[Term, Equal] = {}
         self.known = signs.Known()
         self.goals: dict[tuple[Poly, bool], Goal] = {}
+        self.shapes: dict[Term, Atom] = {}  # Its goals in one variable, with that taken out.
         self.memo: dict[tuple[str, Atom], list[Estimate]] = {}
         self._children: dict[tuple[Term, ...], Context] = {}
 

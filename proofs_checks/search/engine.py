@@ -10,10 +10,11 @@ import numpy as np
 
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.search import moves, scrutiny
-from proofs_checks.search.algebra import UNIT, AtomTable, Poly, TooLarge
+from proofs_checks.search.algebra import UNIT, AtomTable, Poly, TooLarge, rational_gcd
 from proofs_checks.search.context import Context
 from proofs_checks.search.facts import Fact, Mismatch
 from proofs_checks.search.goals import Goal, Later, Move, Need, Option
+from symbolic.terms import substitute, variable
 
 PATIENCE = 0.4  # Doubling the work spent on a move counts against it as much as this cost would.
 WEARINESS = 0.05  # So that a small goal that will not yield gives way at last to a much larger one.
@@ -22,6 +23,7 @@ REPETITION = 1.0
 FIRST_DOUBT = 24
 MAX_DEPTH = 60
 SCRUTINY_AT = (10, 80)  # Steps of work on a goal.
+_ANY = variable("#")
 
 
 class Exhausted(Exception):
@@ -35,6 +37,8 @@ class Search:
         self.table = AtomTable()
         self.random = np.random.default_rng(0)
         self.nesting = 0  # How many searches are under way, each for a side condition of the last.
+        self.floor = -math.inf  # The innermost of them stops with so many steps left.
+        self.written: dict[Poly, Poly] = {}  # For a goal from outside, its form before multiplying out.
         self.under_way: set[str] = set()
         self.attempted: Goal | None = None  # The last goal that was set from outside.
         self.is_hopeless: Callable[[int], object] = lambda _: False  # It is asked each time that the work doubles.
@@ -50,19 +54,19 @@ class Search:
             raise Exhausted
 
     def solve(self, ctx: Context, poly: Poly, strict: bool, steps: float = math.inf) -> Fact | None:
-        outer, floor = self.nesting, self.steps_left - steps
-        self.nesting += 1
+        outer, outer_floor = self.nesting, self.floor
+        self.nesting, self.floor = outer + 1, max(outer_floor, self.steps_left - steps)
         try:
             goal, back = self._goal(Need(ctx, poly, strict))
             if steps == math.inf:
                 self.attempted = goal
-            while not goal.fact and not goal.is_active and goal.value < math.inf and self.steps_left > floor:
+            while not goal.fact and not goal.is_active and goal.value < math.inf and self.steps_left > self.floor:
                 self._advance(goal, 0)
             return goal.fact and back(goal.fact)
         except TooLarge:
             return None
         finally:
-            self.nesting = outer
+            self.nesting, self.floor = outer, outer_floor
 
     def _goal(self, need: Need) -> tuple[Goal, Callable[[Fact], Fact]]:
         ctx, given, strict = need
@@ -84,8 +88,12 @@ class Search:
         if (poly, strict) not in ctx.goals:
             goal = ctx.goals[poly, strict] = Goal(ctx, poly, strict)
             goal.fact = ctx.evident(poly, strict)
+            if not is_stale and (written := self.written.get(given, given)) != whole:
+                goal.written = written * common**-1
             if ctx.parent and (poly, strict) in ctx.parent.goals:  # Its moves have mostly been tried there.
                 goal.value = goal.difficulty = goal.difficulty + REPETITION
+            if not goal.fact and len(poly.variables) == 1 and _is_renamed_ancestor(ctx, poly):
+                goal.value = goal.difficulty = goal.difficulty + 3 * REPETITION
             if not ctx.points.count:
                 goal.value = min(goal.value, 11.0)
             return goal, back
@@ -185,6 +193,14 @@ class Search:
             pass
 
 
+def _is_renamed_ancestor(ctx: Context, poly: Poly) -> bool:
+    """Whether a context above has the same goal in another variable, as when derivatives of `sin` come round."""
+    [x] = poly.variables
+    shape = substitute(poly.term, {x.term: _ANY})
+    ctx.shapes.setdefault(shape, x)
+    return any(context.shapes.get(shape, x) != x for context in ctx.lineage())
+
+
 def _is_circular(option: Option) -> bool:
     return any(subgoal.is_active for subgoal, _ in option.subgoals)
 
@@ -197,9 +213,14 @@ def common_positive_factor(ctx: Context, poly: Poly) -> Poly:
     candidates = [
         atom
         for atom in poly.atoms
-        if all(atom in row for row in rows) or (atom.kind != "sum" and any(row.get(atom, 0) < 0 for row in rows))
+        if atom.kind == "prime"
+        or all(atom in row for row in rows)
+        or (atom.kind != "sum" and any(row.get(atom, 0) < 0 for row in rows))
     ]
-    return poly.common_factor([atom for atom in candidates if (len(poly) > 1 and ctx.is_positive(atom))])
+    common = poly.common_factor([atom for atom in candidates if (len(poly) > 1 and ctx.is_positive(atom))])
+    if any(atom.kind == "prime" for atom in common.atoms):  # Dividing by a root of 2 may leave a half.
+        common = common * rational_gcd((poly * common**-1).expanded.terms.values())
+    return common
 
 
 def _is_seen_false(goal: Goal) -> bool:

@@ -98,6 +98,26 @@ def estimates(ctx: Context, atom: Atom) -> list[Estimate]:
     return ctx.memo[key]
 
 
+def far_estimates(ctx: Context, atom: Atom) -> Iterator[Estimate]:
+    """The same, with any `max` or `min` in a bound replaced by a bound on that."""
+    own = list(estimates(ctx, atom))
+    if atom.kind == "max":
+        for fact in lemma(ctx, "max-below-sum", (), atom, a=atom.args[0], b=atom.args[1]):
+            own += from_fact(ctx, fact, atom)
+    for bound in own:
+        inner = next((it for it in bound.value.atoms if it.kind in ("max", "min") and it < atom), None)
+        if inner is None:
+            yield bound
+        for leaf in far_estimates(ctx, inner) if inner else ():
+            if further := of_poly(ctx, bound.value, bound.is_upper, leaf):
+                yield _chained(ctx, bound, further)
+
+
+def _chained(ctx: Context, first: Estimate, second: Estimate) -> Estimate:
+    whole = first._replace(value=second.value, strict=first.strict or second.strict)
+    return whole._replace(prove=cache(lambda: ctx.combine(whole.gap, [(1, [first.prove()]), (1, [second.prove()])])))
+
+
 def of_power(ctx: Context, bound: Estimate, exponent: Rational, expected: Poly | None = None) -> Estimate | None:
     if exponent == 1:
         return bound
@@ -120,7 +140,7 @@ def of_atom(ctx: Context, atom: Atom, is_upper: bool, leaf: Estimate) -> Estimat
     if atom.poly == leaf.subject:
         return leaf if leaf.is_upper == is_upper else None
     inner = of_poly(ctx, atom.args[0], is_upper, leaf) if atom.kind in ("sum", "log", "exp") else None
-    if inner and len(inner.value) > len(atom.args[0]) + MAX_GROWTH:
+    if inner and atom.kind != "exp" and len(inner.value) > len(atom.args[0]) + MAX_GROWTH:
         return None
     if inner is None or atom.kind == "sum":
         return inner and inner._replace(subject=atom.poly)

@@ -137,7 +137,9 @@ def _remembering(ctx: Context, formula: Term, proof: Proof) -> Context:
 
 
 def _inequality(ctx: Context, formula: Term, steps: float) -> Proof:
-    poly = ctx.normal(formula.args[0]).poly.expanded
+    written = ctx.normal(formula.args[0]).poly
+    poly = written.expanded
+    ctx.search.written[poly] = written
     if not formula.variables and poly and (step := closed_sign(formula, MAX_CLOSED_BITS)):
         return lambda: step
     fact = (

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from proofs_checks.search.context import Context, Product
 
 SLOPE = 4.0
+HOPE = 4.0  # A goal of two terms seems this much easier at first, since one move often closes it.
 _WEIGHTS = {"var": 3.0, "prime": 0.3, "pi": 0.3, "sum": 1.0, "log": 2.0, "exp": 2.5, "series": 8.0}
 
 
@@ -72,9 +73,11 @@ class Goal:
     work: int = 0
     is_active: bool = False
     options: list[Option] | None = None
+    written: Poly | None = None  # The same with brackets, if that is how it came.
 
     def __post_init__(self) -> None:
-        self.value = self.difficulty = difficulty(self.poly)
+        self.difficulty = difficulty(self.poly)
+        self.value = self.difficulty - HOPE * (len(self.poly) == 2 and len(self.poly.variables) > 1)
 
     def need(self, poly: Poly, strict: bool | None = None) -> Need:
         return Need(self.ctx, poly, self.strict if strict is None else strict)

@@ -152,7 +152,7 @@ def _open(ctx: Context, fact: Fact, depth: int) -> None:
 
 
 def _forms(ctx: Context, fact: Fact) -> Iterator[Fact]:
-    """The fact without its factors of known sign, and the logarithm or exponential of it where that is simpler."""
+    """The fact without its factors of known sign, and a logarithm, exponential or power of it where that is simpler."""
     if not fact.poly or not (product := ctx.factored(fact.poly)):
         yield fact
         return
@@ -177,6 +177,11 @@ def _forms(ctx: Context, fact: Fact) -> Iterator[Fact]:
         yield from lemma(ctx, f"log-{suffix}", [bare], a=below, b=above)
     elif all(not m or (len(m) == 1 and m[0][0].kind == "log" and m[0][1] == 1) for m in bare.poly.terms):
         yield from lemma(ctx, f"exp-{suffix}", [bare], a=below, b=above)
+    elif len(above) == len(below) == 1 and any(
+        atom.kind == "log" and atom.term.variables and e % 1 for m in bare.poly.terms for atom, e in m
+    ):
+        degree = 1 / rational_gcd([1, *(e for m in bare.poly.terms for atom, e in m if atom.kind == "log")])
+        yield from lemma(ctx, f"power-{suffix}", [bare], a=below, b=above, p=Poly.constant(degree))
 
 
 def _total(signed: list[tuple[tuple[Atom, object], signs.Sign]]) -> int:
@@ -217,7 +222,15 @@ def equate(ctx: Context, equal: Equal, proof: Proof, unknown: Atom | None = None
     ctx.facts = [fact for fact in ctx.facts if fact not in stale] + sides
     ctx.forget_failures()
     for fact in stale:
-        _add(ctx, ctx.renormalised(fact))
+        _add(ctx, _without_constant_factor(ctx, ctx.renormalised(fact)))
+
+
+def _without_constant_factor(ctx: Context, fact: Fact) -> Fact:
+    if not fact.poly.variables:
+        return fact
+    factor = fact.poly.common_factor(atom for atom in fact.poly.atoms if atom.kind in ("pi", "prime"))
+    sign = ctx.sign(factor) if factor.atoms else None
+    return ctx.combine((fact.poly * factor**-1).expanded, [(1, [fact])], [sign.fact]) if sign else fact
 
 
 def _solved(ctx: Context, poly: Poly, zero: Proof, unknown: Atom | None = None) -> Equal | None:

@@ -23,8 +23,9 @@ def _solver() -> Any:
     return solver
 
 
-def nonnegative_solution(columns: Sequence[Column], target: Column) -> list[Rational] | None:
-    rows: dict[Hashable, int] = {}
+def nonnegative_solution(columns: Sequence[Column], target: Column, least: Hashable = None) -> list[Rational] | None:
+    """The row that is called `least` is no equation: its total is to be as small as can be."""
+    rows: dict[Hashable, int] = {least: 0}
     entries = [
         (rows.setdefault(key, len(rows)), j, c)
         for j, column in enumerate([*columns, target])
@@ -34,12 +35,16 @@ def nonnegative_solution(columns: Sequence[Column], target: Column) -> list[Rati
     if not all(1 / FLOAT_RANGE < abs(c) < FLOAT_RANGE for *_, c in entries):
         return None
     down, across = (np.array([entry[axis] for entry in entries], dtype=int) for axis in (0, 1))
-    values = _balanced(down, across, np.array([float(c) for *_, c in entries]))
-    support = _support(down, across, values, len(rows), len(columns))
+    values, is_cost = np.array([float(c) for *_, c in entries]), down == 0
+    prices = np.bincount(across[is_cost], values[is_cost], len(columns) + 1)
+    down, across = down[~is_cost] - 1, across[~is_cost]
+    values, scales = _balanced(down, across, values[~is_cost], len(columns) + 1)
+    costs = np.ones(len(columns)) if least is None else (prices[:-1] + 1e-6) / scales[:-1]
+    support = _support(down, across, values, len(rows) - 1, costs)
     if support is None:
         return None
     places = {j: place for place, j in enumerate([*support, len(columns)])}
-    used = [(i, places[j], c) for i, j, c in entries if j in places]
+    used = [(i, places[j], c) for i, j, c in entries if i and j in places]
     heights = {i: height for height, i in enumerate(dict.fromkeys(i for i, _, _ in used))}
     exact = flint.fmpq_mat(len(heights), len(places))
     for i, j, c in used:
@@ -55,20 +60,22 @@ def nonnegative_solution(columns: Sequence[Column], target: Column) -> list[Rati
     return weights
 
 
-def _balanced(down: Any, across: Any, values: Any) -> Any:
-    """Rows and columns scaled so that their entries are near 1: HiGHS takes a tiny entry for zero."""
+def _balanced(down: Any, across: Any, values: Any, width: int) -> tuple[Any, Any]:
+    """Entries near 1, since HiGHS takes a tiny one for zero; and what each column was divided by."""
+    scales = np.ones(width)
     for line in (down, across, down, across):
-        means = np.bincount(line, np.log(np.abs(values))) / np.bincount(line).clip(1)
-        values = values / np.exp(means[line])
-    return values
+        means = np.exp(np.bincount(line, np.log(np.abs(values)), width) / np.bincount(line, None, width).clip(1))
+        values, scales = values / means[line], scales * means if line is across else scales
+    return values, scales
 
 
-def _support(down: Any, across: Any, values: Any, height: int, width: int) -> list[int] | None:
+def _support(down: Any, across: Any, values: Any, height: int, costs: Any) -> list[int] | None:
     """The entries come column by column, and the last column is the target."""
+    width = len(costs)
     is_target = across == width
     program = highspy.HighsLp()
     program.num_row_, program.num_col_ = height, width
-    program.col_cost_, program.col_lower_, program.col_upper_ = np.ones(width), np.zeros(width), np.full(width, np.inf)
+    program.col_cost_, program.col_lower_, program.col_upper_ = costs, np.zeros(width), np.full(width, np.inf)
     program.row_lower_ = program.row_upper_ = np.bincount(down[is_target], values[is_target], height).astype(float)
     program.a_matrix_.start_ = np.searchsorted(across, np.arange(width + 1))
     program.a_matrix_.index_, program.a_matrix_.value_ = down[~is_target], values[~is_target]

@@ -327,7 +327,7 @@ def shown(ctx: Context, poly: Poly, strict: bool) -> Fact | None:
     if fact or ctx.points.count < ctx.least_points or nesting >= MAX_NESTING or _has_failed(ctx, poly, strict):
         return fact
     ctx.known.searched[poly, strict] = nesting
-    fact = ctx.search.solve(ctx, poly, strict, (SHORT_SEARCH >> max(0, nesting - 1)) * min(1, SMALL_GOAL / size(poly)))
+    fact = ctx.search.solve(ctx, poly, strict, (SHORT_SEARCH >> nesting) * min(1, SMALL_GOAL / size(poly)))
     if fact:
         ctx.known.polys[poly] = fact
     return fact

@@ -4,19 +4,23 @@ from collections.abc import Iterator
 
 from proofs_checks.search.goals import Goal, Later, Move
 from proofs_checks.search.moves import (
+    angles,
     boxes,
+    choices,
     close,
     coefficients,
     compare,
     contradict,
     factor,
     induction,
+    monomials,
     partition,
     pivot,
     rename,
     split,
     squares,
     weaken,
+    written,
 )
 
 
@@ -26,6 +30,10 @@ def for_goal(goal: Goal) -> Iterator[Move | Later]:
     yield from factor.moves(goal)
     for family in (
         close,
+        monomials,
+        choices,
+        written,
+        angles,
         split,
         partition,
         coefficients,

@@ -7,9 +7,8 @@ from functools import partial
 import numpy as np
 from gmpy2 import mpq
 
-from proofs_checks.kernel.enclosures import Enclosure
-from proofs_checks.search.algebra import Atom, Poly
-from proofs_checks.search.bisection import BITS, Bisection, TooManyBoxes, enclosed, limits, simplest_between
+from proofs_checks.search.algebra import Atom, Poly, numeral
+from proofs_checks.search.bisection import Bisection, TooManyBoxes
 from proofs_checks.search.context import Context
 from proofs_checks.search.estimates import estimates
 from proofs_checks.search.facts import Fact
@@ -17,6 +16,7 @@ from proofs_checks.search.goals import Goal, Later, Move
 from proofs_checks.search.moves.pivot import slope_of
 from proofs_checks.search.moves.split import by_cases
 from proofs_checks.search.points import Flags, Points
+from proofs_checks.search.ranges import Ranges, limits, simplest_between
 from proofs_checks.search.steps import Step, cut, restated
 from symbolic.terms import substitute
 
@@ -31,13 +31,15 @@ def moves(goal: Goal) -> Iterator[Later]:
         yield Later(-0.3 if count == 1 else 1.5, lambda: _on_ranges(goal))
 
 
+def _around(closed: Poly) -> tuple[Fraction, Fraction] | None:
+    return Ranges({})(closed.term) if closed.value is None else (numeral(closed.value).value,) * 2
+
+
 def _end(ctx: Context, x: Atom, is_upper: bool) -> End | None:
     """A rational bound on a variable."""
     sign, values = 1 if is_upper else -1, []
     for bound in estimates(ctx, x):
-        if bound.is_upper == is_upper and (
-            ends := not bound.value.variables and enclosed(Enclosure(BITS, {}), bound.value.term)
-        ):
+        if bound.is_upper == is_upper and (ends := not bound.value.variables and _around(bound.value)):
             slack = abs(ends[1]) / 10**9 * (ends[0] != ends[1])
             values.append(sign * simplest_between(*sorted((ends[is_upper], ends[is_upper] + sign * slack))))
     seen = sign * ctx.points.floats(x.poly)
@@ -62,8 +64,8 @@ def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
         yield from _bisected(
             goal,
             bounded,
-            16 if goal.ctx.search.nesting > 1 else 30,
-            [(2.0, 200), (4.0, 2000)] if len(ends) <= 3 else [(5.0, 400)],
+            30 if goal.ctx.search.nesting > 1 else 60,
+            [(1.5, 600), (3.5, 5000)] if len(ends) <= 3 else [(4.0, 2000)],
         )
     for x, ((first, _), (last, _)) in bounded.items():
         if x.term.value.sort == "int" and last - first <= 64:  # Few enough to try each.
@@ -100,8 +102,11 @@ def _bisected(
     goal: Goal, ranges: dict[Atom, tuple[End, End]], boxes: int, later: list[tuple[float, int]]
 ) -> Iterator[Move | Later]:
     box = {x.term: (low[0], high[0]) for x, (low, high) in ranges.items()}
+    constraints = [
+        fact for fact in goal.ctx.facts if ranges.keys() >= set(fact.poly.variables) and len(fact.poly.variables) > 1
+    ]
     try:
-        proof = Bisection(goal.ctx, goal.strict, boxes).prove(goal.poly.term, box)
+        proof = Bisection(goal.ctx, goal.strict, boxes).prove(goal.poly.term, box, constraints)
     except TooManyBoxes:
         if later:
             yield Later(later[0][0], lambda: _bisected(goal, ranges, later[0][1], later[1:]))

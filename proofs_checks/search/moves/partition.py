@@ -8,10 +8,10 @@ import numpy as np
 from gmpy2 import mpq
 
 from proofs_checks.search.algebra import Poly
-from proofs_checks.search.bisection import simplest_between
 from proofs_checks.search.facts import Fact
 from proofs_checks.search.goals import Goal, Later, Move, size
 from proofs_checks.search.points import SAFETY, Flags, Floats
+from proofs_checks.search.ranges import simplest_between
 
 MAX_ENUMERATED = 10
 MAX_TERMS = 60
@@ -50,7 +50,10 @@ def _small_subsets(count: int) -> Floats:
 
 def _partitions(goal: Goal) -> Iterator[Move]:
     poly = goal.poly
-    terms, errors, _ = goal.ctx.points.terms(poly)
+    # Only ratios matter, and floats can tell that a huge exponential's reciprocal is small.
+    growing = [atom for atom in poly.atoms if atom.kind == "exp" and goal.ctx.points.allows(atom.args[0])]
+    decay = tuple((atom, -top) for atom in growing if (top := max(poly.by_power(atom))))
+    terms, errors, _ = goal.ctx.points.terms(poly * Poly.of(decay))
     usable: Flags = np.all(np.isfinite(terms + errors), axis=0)
     if usable.sum() < min(8, len(usable)):
         return
@@ -59,6 +62,7 @@ def _partitions(goal: Goal) -> Iterator[Move]:
     holds: Flags = np.all(subsets @ upper >= 0, axis=1)
     summands = list(poly)
     is_free: Flags = np.all(upper >= 0, axis=1)  # Terms that could be dropped.
+    is_free &= [not goal.ctx.points.has_sign(monomial, -c) for monomial, c in summands]  # Unless they only underflow.
 
     def part(chosen: Floats) -> Poly:
         return Poly({monomial: c for (monomial, c), taken in zip(summands, chosen, strict=True) if taken})
@@ -96,4 +100,4 @@ def _shares(goal: Goal, terms: Floats, is_free: Flags) -> Iterator[Move]:
         parts.append(Poly.of(monomial, amount) + Poly.of(*summands[cost]))
         rest = rest - parts[-1]
     if spent.max() > share.max():
-        yield from summed(goal, "shares", 0.6, parts + [rest] * bool(rest))
+        yield from summed(goal, "shares", 0.6 if spent.max() > 0.9 else -1.0, parts + [rest] * bool(rest))

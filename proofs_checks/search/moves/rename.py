@@ -1,4 +1,4 @@
-"""Change of variable: name a root, a reciprocal, or a product through which alone two variables act."""
+"""Change of variable: name a root, a reciprocal, a multiple, or a product through which alone two variables act."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -27,6 +27,8 @@ def moves(goal: Goal) -> Iterator[Later]:
         unit = rational_gcd(e for m in monomials for atom, e in m if atom == x)
         if ("rename", x) in ctx.origins or not unit or is_algebraic:
             continue
+        if any(fact.poly.variables == (x,) and len(fact.poly.atoms) > 1 for fact in ctx.facts):
+            yield Later(-0.5, partial(_to_a_rational_end, goal, x))
         if unit.denominator > 1 or (unit > 1 and ctx.licence(x, False)):
             yield Later(1.5, partial(_renamed, goal, x, x.power(unit), 0.5))
         if ctx.licence(x, True):
@@ -38,6 +40,14 @@ def moves(goal: Goal) -> Iterator[Later]:
 def _towards_infinity(goal: Goal, x: Atom, unit: object) -> Iterator[Move]:
     if not any(bound.is_upper and not bound.value.variables for bound in estimates(goal.ctx, x)):
         yield from _renamed(goal, x, x.power(-mpq(unit)), 1.2)
+
+
+def _to_a_rational_end(goal: Goal, x: Atom) -> Iterator[Move]:
+    """Bisection can start from such an end, and finds simple fractions of the way there."""
+    ends = [bound.value for bound in estimates(goal.ctx, x) if not bound.value.variables and bound.value.atoms]
+    for end in ends[:1]:
+        is_scale = len(end) == 1 and all(map(goal.ctx.is_positive, end.atoms))
+        yield from _renamed(goal, x, x.poly * Poly.of(*end.terms) ** -1 if is_scale else x.poly - end, -1.5)
 
 
 def _merged(goal: Goal) -> Iterator[Move | Later]:

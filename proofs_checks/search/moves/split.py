@@ -8,7 +8,7 @@ import numpy as np
 
 from proofs_checks.kernel.core import negative
 from proofs_checks.kernel.sorts import is_integer
-from proofs_checks.search.algebra import Poly, rational_gcd
+from proofs_checks.search.algebra import Atom, Poly, rational_gcd
 from proofs_checks.search.context import Context
 from proofs_checks.search.facts import Fact, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
@@ -35,6 +35,8 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
             remainder = (atom.args[0] - atom.poly) * divisor * (1 if atom.kind == "floor" else -1)
             if divisor <= 4 and is_integer(remainder.term):
                 yield Later(1.5, partial(by_cases, goal, remainder, 0.5, is_closed=False))
+    for first, second in combinations((atom for atom in goal.poly.atoms if atom.kind in ("floor", "ceil")), 2):
+        yield Later(0.5, partial(_by_carry, goal, first, second))
     if len(goal.poly.variables) in (3, 4) and all(atom.kind == "var" for atom in goal.poly.atoms):
         for x, y in combinations(goal.poly.variables, 2):  # An order among them lets `coefficients` shift by one.
             if all(ctx.points.signs(x.poly - y.poly)):
@@ -44,6 +46,20 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
         if not fact.strict and len(fact.poly) <= 3 and set(goal.poly.variables).issuperset(fact.poly.variables):
             cost = _boundary_cost(goal, fact) + 3 * any(atom in goal.poly.inside for atom, _ in waiting)
             yield Later(cost, partial(by_cases, goal, fact.poly, cost - 1.5, is_closed=False))
+
+
+def _by_carry(goal: Goal, first: Atom, second: Atom) -> Iterator[Move]:
+    """Where one argument is a whole multiple of the other, up to a constant, so are the two, up to a small carry."""
+    for large, small in ((first, second), (second, first)):
+        monomial, c = max(small.args[0])
+        multiple = large.args[0].terms.get(monomial, 0) / c
+        carry = large.poly - small.poly * multiple
+        if multiple.denominator == 1 and not (large.args[0] - small.args[0] * multiple).variables:
+            points = goal.ctx.points
+            seen = sorted(set(np.round(points.floats(carry)[np.abs(points.floats(large.poly)) < 1e6]).tolist()))
+            if 1 < len(seen) <= 8:
+                yield from by_cases(goal, carry * 2 - (2 * int(seen[len(seen) // 2]) - 1), -0.5, is_closed=True)
+            return
 
 
 def _boundary_cost(goal: Goal, fact: Fact) -> float:

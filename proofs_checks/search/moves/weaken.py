@@ -1,23 +1,26 @@
 """Replace something in the goal by a bound on it: from a hypothesis, a tangent, or a dropped summand."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, partial
+from itertools import islice, product
 
 import numpy as np
 from gmpy2 import mpq
 
 from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Monomial, Poly, is_counting, raised, times
-from proofs_checks.search.bisection import simplest_between
 from proofs_checks.search.context import Context
-from proofs_checks.search.estimates import Estimate, by_lemma, estimates, function_of, of_poly, power_of
+from proofs_checks.search.estimates import Estimate, by_lemma, estimates, far_estimates, function_of, of_poly, power_of
 from proofs_checks.search.facts import Fact, Mismatch, ready
-from proofs_checks.search.goals import Goal, Later, Move, Moves, Need
+from proofs_checks.search.goals import Goal, Later, Move, Moves, Need, size
 from proofs_checks.search.lemmas import lemma
+from proofs_checks.search.ranges import simplest_between
 from proofs_checks.search.telescopes import closed_forms
 
 MAX_TERMS = 80
+MAX_PLACES = 5
+MAX_COMBINATIONS = 40
 
 
 def moves(goal: Goal) -> Iterator[Later]:
@@ -36,6 +39,8 @@ def moves(goal: Goal) -> Iterator[Later]:
                 -0.7 if atom.kind != "var" or atom in poly.atoms else 0,
                 partial(using, 0.5, lambda _, atom: estimates(ctx, atom), atom),
             )
+        if atom.kind in ("var", "ceil", "floor", "max", "min"):
+            yield Later(-1.0 if atom.kind != "var" else 2.0, partial(_eliminated, goal, atom))
         if atom.kind == "sum":
             yield Later(0.3, partial(using, 0.7, _fewer_summands, atom))
         if atom.kind in ("sum", "log") and (atom in poly.atoms) and goal.ctx.points.count:
@@ -79,6 +84,40 @@ def applied(goal: Goal, leaf: Estimate, cost: float, together: bool = False) -> 
 
             if ctx.points.allows(rest, strict):
                 yield Move("bound", cost + extra, [goal.need(rest, strict), *leaf.needs], finish)
+
+
+def _eliminated(goal: Goal, target: Atom) -> Iterator[Move]:
+    """Each place where the atom occurs gets a bound of its own, as `1/m` and `m` do for a ceiling m."""
+    ctx = goal.ctx
+    moving = [atom for atom in goal.poly.atoms if target in atom.inside]
+    places = goal.poly.by_factors(moving)
+    if not 2 <= len(places) <= MAX_PLACES or len(leaves := [*far_estimates(ctx, target)][:6]) < 2:
+        return
+    for divisor in dict.fromkeys([(), *(m for m, factor in places.items() if max(factor.terms.values()) > 0)]):
+        if not all(ctx.is_positive(atom) for atom, _ in divisor) or not (scale := ctx.sign(Poly.of(divisor))):
+            continue
+        whole = goal.poly * Poly.of(divisor) ** -1
+        parts = [
+            part
+            for monomial, factor in whole.by_factors(moving).items()
+            for sign in (1, -1)
+            if monomial and (part := Poly.of(monomial) * Poly({m: c for m, c in factor if c * sign > 0}))
+        ]
+        choices = [
+            [it for leaf in leaves if (it := of_poly(ctx, part, False, leaf)) and target not in it.value.inside]
+            for part in parts
+        ]
+        found = []
+        for bounds in islice(product(*choices), MAX_COMBINATIONS):
+            rest = sum((bound.value - bound.subject for bound in bounds), whole).expanded
+            strict = goal.strict and not any(bound.strict for bound in bounds)
+            found += [(goal.need(rest, strict), bounds)] * ctx.points.allows(rest, strict)
+        for need, bounds in sorted(found, key=lambda pair: size(pair[0].poly))[:2]:
+            yield Move("bounds", 0.3, [need], partial(_with_bounds, goal, scale.fact, bounds))
+
+
+def _with_bounds(goal: Goal, scale: Fact, bounds: Sequence[Estimate], facts: list[Fact]) -> Fact:
+    return goal.ctx.combine(goal.poly, [(1, [scale, fact]) for fact in (*facts, *(it.prove() for it in bounds))])
 
 
 def _has_hidden_sign(ctx: Context, poly: Poly) -> bool:
