@@ -27,10 +27,12 @@ def _run() -> None:
             app(prog_name="bounds")
         finally:
             sys.stdout.flush()
-    except (InputError, OSError) as error:
-        if isinstance(error, OSError):  # Such as a full disk under standard output, which is then not tried again.
-            sys.stdout = io.StringIO()
-        sys.stderr.write(f"{error}\n" if isinstance(error, InputError) else f"bounds: {error}\n")
+    except InputError as error:
+        sys.stderr.write(f"{error}\n")
+        sys.exit(BAD_INPUT)
+    except OSError as error:  # Such as a full disk under standard output, which is then not tried again.
+        sys.stdout = io.StringIO()
+        sys.stderr.write("" if isinstance(error, BrokenPipeError) else f"bounds: {error}\n")
         sys.exit(BAD_INPUT)
 
 
