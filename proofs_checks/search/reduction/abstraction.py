@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -13,13 +13,13 @@ from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search.prover import prove_formula
 from proofs_checks.search.reduction import polys
 from proofs_checks.search.reduction.lemmas import Known
+from proofs_checks.search.reduction.products import Products
 from proofs_checks.search.steps import Proof, Step, once
 from symbolic.terms import Term, apply, number, rewrite, substitute, variable
 
 if TYPE_CHECKING:
     from proofs_checks.search.reduction.scope import Scope
 
-MOST_FACTS = 30
 _COST_OF_A_CALL = 3
 
 
@@ -43,57 +43,6 @@ def _searched(scope: Scope, hypotheses: Sequence[Term], goal: Term, steps: float
     step, spent = prove_formula(hypotheses, goal, int(min(steps, effort.steps)), effort.deadline)
     effort.steps -= spent
     return step
-
-
-def selections(scope: Scope, goal: Term, found: Sequence[Known]) -> Iterator[list[Known]]:
-    """Ever larger sets of facts that may bear on the goal. `found` are those that lemmas gave."""
-    parts = {known: set(polys.opaque_parts(polys.term_of(scope.poly(known)))) for known in (*scope.signs, *found)}
-    wanted = set(polys.opaque_parts(polys.term_of(scope.normal.of(goal.args[0]))))
-    near = wanted.union(*(parts[known] for known in scope.signs if parts[known] & wanted or not wanted))
-    given = wanted.union(*(parts[known] for known in scope.signs))
-    latest = wanted.union(*[parts[known] for known in scope.signs if parts[known]][-3:])
-    equations = [known for known in found if known.formula.op == "="]
-    defined = given.union(*(parts[known] for known in equations if parts[known] & given))
-    own = wanted.union(*(parts[known] for known in equations if parts[known] & wanted))
-    beside = own.union(*(it for it in map(parts.__getitem__, found) if len(it - own) == 1 and len(it & own) >= 2))
-    earlier: list[set[Known]] = []
-    for reach, lemmas in (
-        (wanted, 9),
-        (latest, 1),
-        (near, 1),
-        (near, 9),
-        (given, 1),
-        (given, 9),
-        (beside, 9),
-        (defined, 4),
-        (None, 9),
-    ):
-        chosen = [known for known in scope.signs if reach is None or parts[known] <= reach]
-        chosen += [known for known in found if (reach is None or parts[known] <= reach) and len(parts[known]) <= lemmas]
-        chosen = _pruned(scope, chosen, parts, wanted)
-        if sum(bool(parts[known]) for known in chosen) <= MOST_FACTS and set(chosen) not in earlier:
-            earlier.append(set(chosen))
-            yield chosen
-
-
-def _pruned(scope: Scope, chosen: list[Known], parts: dict[Known, set[Term]], wanted: set[Term]) -> list[Known]:
-    """Without repeats, and without facts about an atom that no other fact of any substance speaks of."""
-    chosen = list({(frozenset(p.items()), k.formula.op): k for k in chosen if (p := scope.poly(k))}.values())
-    while True:
-        counts: dict[Term, int] = dict.fromkeys(wanted, 2)
-        for known in chosen:
-            for atom in parts[known]:
-                counts[atom] = counts.get(atom, 0) + (len(scope.poly(known)) > 1)
-        kept = [k for k in chosen if all(counts[atom] >= (2 if _is_slack(scope, k, atom) else 1) for atom in parts[k])]
-        if len(kept) == len(chosen):
-            return chosen
-        chosen = kept
-
-
-def _is_slack(scope: Scope, known: Known, atom: Term) -> bool:
-    """Whether the fact could be met by making the atom large."""
-    poly = scope.poly(known)
-    return len(poly) > 1 and known.formula.op != "=" and all(c > 0 for m, c in poly.items() if atom in dict(m))
 
 
 def _combinations(terms: Sequence[Term], atoms: Sequence[Term]) -> dict[Term, Polynomial]:
@@ -120,8 +69,11 @@ def _combinations(terms: Sequence[Term], atoms: Sequence[Term]) -> dict[Term, Po
 
 
 def abstractly(scope: Scope, formula: Term, facts: Sequence[Known], share: float) -> Proof | None:
-    normal = scope.normal
-    terms = [polys.term_of(normal.of(it.args[0])) for it in (formula, *(known.formula for known in facts))]
+    forms = [scope.normal.of(formula.args[0]), *map(scope.poly, facts)]
+    inside = {it for poly in forms for atom in polys.atoms(poly) for it in polys.opaque_parts(atom) if it is not atom}
+    products = Products(scope, facts, inside)  # An equation that holds only to rounding misleads the sampler.
+    facts = [fact.known for fact in products.facts]
+    terms = [polys.term_of(products.reduced(it.args[0])) for it in (formula, *(known.formula for known in facts))]
     atoms = list(dict.fromkeys(atom for term in terms for atom in polys.opaque_parts(term)))
     values = {atom: polys.term_of(poly) for atom, poly in _combinations(terms, atoms).items()}
     names = {
@@ -142,13 +94,14 @@ def abstractly(scope: Scope, formula: Term, facts: Sequence[Known], share: float
     if step is None:
         return None
     point, one = {names[atom]: value for atom, value in values.items()}, polys.constant(1)
-    premises = [
-        normal.derived(substitute(hypothesis, point), [(one, known)])
-        for hypothesis, known in zip(hypotheses, facts, strict=True)
-        if hypothesis in step.theorem.assumptions
-    ] + [known for known in others if known.formula in step.theorem.assumptions]
-    pairs = [term for pair in point.items() for term in pair]
-    shown = Known(
-        substitute(goal, point), once(lambda: Step("instance", [step, *(k.proof() for k in premises)], *pairs))
-    )
-    return normal.derived(formula, [(one, shown)]).proof
+
+    def build() -> Step:
+        premises = [
+            products.derived(substitute(hypothesis, point), [(one, known)])
+            for hypothesis, known in zip(hypotheses, facts, strict=True)
+            if hypothesis in step.theorem.assumptions
+        ] + [known.proof() for known in others if known.formula in step.theorem.assumptions]
+        shown = Step("instance", [step, *premises], *(term for pair in point.items() for term in pair))
+        return products.derived(formula, [(one, Known(shown.formula, lambda: shown))])
+
+    return once(build)

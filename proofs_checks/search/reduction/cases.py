@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import takewhile
 
@@ -10,8 +10,8 @@ from proofs_checks.kernel.core import compare
 from proofs_checks.kernel.sorts import SIGNS
 from proofs_checks.search.reduction import abstraction, logic, polys, words
 from proofs_checks.search.reduction.effort import SIDE_STEPS
-from proofs_checks.search.reduction.lemmas import is_matrix_equation
-from proofs_checks.search.reduction.matching import triggers_in
+from proofs_checks.search.reduction.lemmas import Lemma, is_matrix_equation
+from proofs_checks.search.reduction.matching import Trigger, triggers_in
 from proofs_checks.search.reduction.scope import Scope
 from proofs_checks.search.steps import Proof, Step, assumed, once
 from symbolic.terms import Term, apply
@@ -36,12 +36,24 @@ def evident(scope: Scope, formula: Term) -> Proof | None:
     return None
 
 
+def from_lemmas(scope: Scope, formula: Term, lemmas: Iterable[Lemma]) -> Proof | None:
+    """As one of them states it."""
+    for lemma in lemmas:
+        for pattern in lemma.gist:
+            for trigger in Trigger(lemma.variables).matched(pattern, formula):
+                known = None if trigger.unset else lemma.at(scope, trigger.values)
+                if part := known and next((it for it in known.parts() if it.formula is formula), None):
+                    return part.proof
+    return None
+
+
 def one_of(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | None]:
     def as_whole(proof: Proof | None) -> Proof | None:
         return proof and once(lambda: Step("either", [proof()], formula))
 
     yield from (as_whole(evident(scope, case)) for case in formula.args)
     yield from (as_whole(scope.side(case)) for case in formula.args)
+    yield from_lemmas(scope, formula, reversed(scope.effort.shelf.alternatives))  # The most special first.
     if polys.is_scalar(formula):
         yield abstraction.directly(scope, formula, SIDE_STEPS if scope.effort.nesting else scope.effort.steps / 2)
     yield from by_alternatives(scope, formula, splits)

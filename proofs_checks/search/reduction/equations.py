@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from proofs_checks.kernel.polynomials import Polynomial, polynomial
 from proofs_checks.search.reduction import polys
 from proofs_checks.search.reduction.lemmas import Known
 from symbolic.terms import Term
+
+if TYPE_CHECKING:
+    from proofs_checks.search.reduction.scope import Scope
 
 
 class Equation(NamedTuple):
@@ -45,3 +48,20 @@ def eliminated(
                     done = polys.times(done, equation.poly)
         summands.append({monomial: c} if left is monomial else polys.times(done, {left: 1}))
     return polys.total(summands), [(it, known) for known, parts in weights.items() if (it := polys.total(parts))]
+
+
+def synonyms_in(scope: Scope, facts: Iterable[Known], kept: Collection[Term] = ()) -> dict[Term, Equation]:
+    """The opaque atoms that a fact says are monomials in others, which stay."""
+    found: dict[Term, Equation] = {}
+    staying = set(kept)
+    for known in (it for it in facts if it.formula.op == "=" and len(scope.poly(it)) == 2):
+        poly = scope.poly(known)
+        for monomial, c in ((m, c) for m, c in polys.ordered(poly) if polys.degree(m) == 1):
+            [(atom, _)] = monomial
+            value = polys.difference({monomial: 1}, polys.scaled(1 / Fraction(c), poly))
+            others = polys.atoms(value)
+            if atom.op in polys.OPAQUE and atom not in (*staying, *others) and found.keys().isdisjoint([atom, *others]):
+                found[atom] = Equation(value, 1 / Fraction(c), known)
+                staying.update(others)
+                break
+    return found

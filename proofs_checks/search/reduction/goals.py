@@ -1,4 +1,4 @@
-"""From any formula down to signs, and the order in which the ways to show a sign are tried."""
+"""From any formula down to inequalities."""
 
 from __future__ import annotations
 
@@ -8,32 +8,23 @@ from functools import partial
 from proofs_checks.kernel.core import FALSE, compare, negative
 from proofs_checks.kernel.sorts import SIGNS, sort_of
 from proofs_checks.search.engine import Exhausted
-from proofs_checks.search.reduction import abstraction, expectations, logic, polys, rescaling
+from proofs_checks.search.reduction import abstraction, expectations, logic, polys
 from proofs_checks.search.reduction.binders import introduced
 from proofs_checks.search.reduction.cases import (
     by_alternatives,
-    by_branches,
-    by_conditions,
-    by_pieces,
     evident,
+    from_lemmas,
     one_of,
-    undecided,
 )
-from proofs_checks.search.reduction.effort import MOST_SPLITS, PRODUCTS, SIDE_STEPS, Unproved
+from proofs_checks.search.reduction.effort import MOST_SPLITS, SIDE_STEPS, Unproved
 from proofs_checks.search.reduction.induction import by_induction, with_recurrences
+from proofs_checks.search.reduction.inequalities import Inequality
 from proofs_checks.search.reduction.lemmas import Known, conjuncts, is_matrix_equation
 from proofs_checks.search.reduction.literal import literally
-from proofs_checks.search.reduction.matching import Trigger
-from proofs_checks.search.reduction.products import Products
-from proofs_checks.search.reduction.saturation import Saturation
-from proofs_checks.search.reduction.scope import MAX_NESTING, Scope
+from proofs_checks.search.reduction.scope import Scope
 from proofs_checks.search.reduction.simplifying import evaluated
-from proofs_checks.search.reduction.termwise import outcome_by_outcome, term_by_term
 from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, once
 from symbolic.terms import Term, apply, variable
-
-GENERATIONS = 6
-FEW_FACTS = 18
 
 
 def prove(scope: Scope, formula: Term, splits: int = MOST_SPLITS) -> Proof:
@@ -83,11 +74,11 @@ def _attempts(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | None
         absurdity = prove(scope.assuming(formula.args[0]), FALSE, splits)
         yield once(lambda: Step("deny", [absurdity()], formula.args[0]))
     elif formula.op == "integrable":
-        yield _from_universal(scope, formula) or expectations.existence(scope, formula)
+        yield from_lemmas(scope, formula, scope.universals) or expectations.existence(scope, formula)
     elif formula.op in (">", ">="):
-        yield from _inequality(scope, formula, splits)
+        yield from Inequality(scope, formula, splits).attempts()
     else:
-        yield _from_universal(scope, formula)
+        yield from_lemmas(scope, formula, scope.universals)
         if formula.op == "or":
             yield from one_of(scope, formula, splits)
         elif formula.op == "=":
@@ -117,16 +108,6 @@ def _conjoined(scope: Scope, formula: Term) -> Proof:
     if formula.op != "and":
         return scope.known[formula].proof
     return partial(logic.from_rule, "both", [_conjoined(scope, part) for part in formula.args])
-
-
-def _from_universal(scope: Scope, formula: Term) -> Proof | None:
-    for lemma in (*scope.universals, *scope.effort.shelf.alternatives):
-        for pattern in lemma.gist:
-            for trigger in Trigger(lemma.variables).matched(pattern, formula):
-                known = None if trigger.unset else lemma.at(scope, trigger.values)
-                if part := known and next((it for it in known.parts() if it.formula is formula), None):
-                    return part.proof
-    return None
 
 
 def _predicate(scope: Scope, formula: Term) -> Proof | None:
@@ -162,48 +143,3 @@ def _against_any(scope: Scope, matrix: Term, splits: int) -> Proof | None:
     other = variable(scope.effort.name("W"), "matrix", sort_of(matrix).args)
     proof = scope.attempt(apply("=", apply("inner", other, matrix)), splits, 0.4)
     return proof and once(lambda: Step("instance", [proof()], other, matrix))
-
-
-def _inequality(scope: Scope, formula: Term, splits: int) -> Iterator[Proof | None]:
-    effort = scope.effort
-    nesting, is_scalar = effort.nesting, polys.is_scalar(formula)
-    yield Products(scope, scope.signs).proof(formula, PRODUCTS // 10)
-    if is_scalar and formula.variables and nesting:
-        yield abstraction.directly(scope, formula, SIDE_STEPS) if nesting < MAX_NESTING else None
-        return
-    if nesting > MAX_NESTING or (nesting and polys.value_of(scope.normal.of(formula.args[0])) is not None):
-        return
-    if not nesting and any(formula in lemma.gist for lemma in scope.universals if not lemma.variables):
-        yield from by_conditions(scope, formula, splits)
-    yield by_branches(scope, formula, splits) if not nesting else None
-    piece = undecided(scope, formula) if splits and not nesting else None
-    if piece and piece.op == "abs":
-        yield by_pieces(scope, formula, piece, splits)
-    saturation, tried = Saturation(scope, formula), list[set[Known]]()
-    for generation in range(GENERATIONS if not nesting else MAX_NESTING + 1 - nesting):
-        if (generation == 1 and not nesting) or not saturation.frontier:
-            saturation.with_background()
-        is_new = saturation.advance()
-        if is_new or not generation:
-            products = Products(scope, [*scope.signs, *saturation.facts])
-            most = PRODUCTS // (1 + 4 * nesting) // (1 if generation > 1 else 3)
-            yield products.proof(formula, most)
-            if not nesting and generation < 4:
-                yield from rescaling.attempts(scope, products, formula, most // 2)
-        for facts in abstraction.selections(scope, formula, saturation.general_facts()) if not nesting else ():
-            # Most sets of facts are seen at once to be too weak, and one that is not is worth some time.
-            if set(facts) not in tried and len(facts) <= FEW_FACTS:
-                tried.append(set(facts))
-                yield abstraction.abstractly(scope, formula, facts, 0.25 if generation else 0.12)
-        if generation == 1 and not nesting:
-            if piece and piece.op != "abs":
-                yield by_pieces(scope, formula, piece, splits)
-            yield from term_by_term(scope, formula, saturation.facts, splits)
-            yield from outcome_by_outcome(scope, formula, saturation.facts, splits)
-            yield from by_induction(scope, formula, splits)
-    if nesting:
-        return
-    yield from by_alternatives(scope, formula, splits)
-    yield from by_conditions(scope, formula, splits)
-    for facts in abstraction.selections(scope, formula, saturation.general_facts()):
-        yield abstraction.abstractly(scope, formula, facts, 0.5)

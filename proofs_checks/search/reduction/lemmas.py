@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from proofs_checks.kernel.certificates import axiom_claims, theorem_of
-from proofs_checks.kernel.core import compare
+from proofs_checks.kernel.core import MINUS_ONE, compare
 from proofs_checks.kernel.meaning import meaning
 from proofs_checks.kernel.sorts import bound_type
 from proofs_checks.kernel.statements import assumptions_of, required_theorem
@@ -16,7 +16,7 @@ from proofs_checks.search.reduction.matching import Trigger, triggers_in
 from proofs_checks.search.reduction.polys import OPAQUE, is_scalar
 from proofs_checks.search.steps import Proof, Step, assumed, once
 from symbolic.claims import Claim
-from symbolic.terms import Term, at_index, instantiate, variable
+from symbolic.terms import Term, at_index, instantiate, subterms, variable
 
 if TYPE_CHECKING:
     from proofs_checks.search.reduction.effort import Effort
@@ -79,6 +79,12 @@ class Lemma:
     @cached_property
     def opaque_triggers(self) -> list[Term]:
         return [term for term in self.triggers if term.op in (*OPAQUE, "sum") and not is_scalar(term)]
+
+    @cached_property
+    def differences(self) -> list[Term]:
+        """Those of two of its matrices, such as `S - T`."""
+        sums = (it for it in subterms(*self.gist, *self.premises) if it.op == "plus" and it.args[0].op == "var")
+        return [it for it in sums if it.args[1].args[:1] == (MINUS_ONE,) and it.args[1].args[1].op == "var"]
 
     @cached_property
     def kinds(self) -> frozenset[str]:
@@ -170,7 +176,7 @@ class Shelf:
         self.alternatives: list[Lemma] = []  # Those that show an `or`.
         for lemma in searched:
             self.alternatives += [lemma] * any(formula.op == "or" for formula in lemma.gist)
-            for pattern in lemma.leading_triggers:
+            for pattern in lemma.leading_triggers if any(formula.op != "or" for formula in lemma.gist) else ():
                 self.by_op.setdefault(pattern.op, []).append((lemma, pattern))
 
     @staticmethod

@@ -6,7 +6,7 @@ other terms call for more.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from heapq import heappop, heappush
@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from proofs_checks.kernel.core import FALSE, ONE
 from proofs_checks.kernel.polynomials import UNIT, Monomial, Polynomial, times
 from proofs_checks.search.reduction import logic, polys
-from proofs_checks.search.reduction.equations import Equation, eliminated
+from proofs_checks.search.reduction.equations import eliminated, synonyms_in
 from proofs_checks.search.reduction.lemmas import Known
 from proofs_checks.search.steps import Proof, Step, axiom, once
 from symbolic.terms import Term, apply, number
@@ -46,13 +46,11 @@ class Column(NamedTuple):
 
 
 class Products:
-    def __init__(self, scope: Scope, known: Sequence[Known]) -> None:
+    def __init__(self, scope: Scope, known: Sequence[Known], kept: Collection[Term] = ()) -> None:
         self.scope, self.given = scope, known
-        # An equation between an atom and a monomial would only double the products, so the atom is replaced.
-        self.synonyms: dict[Term, Equation] = {}
-        for it in known:
-            self._note_synonym(it)
-        facts = [self._fact(it) for it in known]
+        self.synonyms = synonyms_in(scope, known, kept)  # Their equations would only double the products.
+        self._forms: dict[Term, Polynomial] = {}
+        facts = [self.fact(it) for it in known]
         self.facts = list(
             {(frozenset(it.poly.items()), it.sign): it for it in facts if it.poly or it.sign == ">"}.values()
         )
@@ -66,35 +64,25 @@ class Products:
             for fact in self.facts:
                 self._note_sign(fact)
 
-    def _note_synonym(self, known: Known) -> None:
-        poly = self.scope.poly(known)
-        if known.formula.op != "=" or len(poly) != 2:
-            return
-        taken = {atom for value, _, _ in self.synonyms.values() for atom in polys.atoms(value)}
-        for monomial, c in polys.ordered(poly):
-            value = polys.difference({monomial: 1}, polys.scaled(1 / Fraction(c), poly))
-            atom = next(iter(monomial))[0] if polys.degree(monomial) == 1 else None
-            others = polys.atoms(value)
-            if (
-                atom
-                and atom.op in polys.OPAQUE
-                and atom not in (*taken, *others)
-                and self.synonyms.keys().isdisjoint([atom, *others])
-            ):
-                self.synonyms[atom] = Equation(value, 1 / Fraction(c), known)
-                return
-
     def reduced(self, term: Term) -> Polynomial:
         """Its normal form, without the atoms that have synonyms."""
-        return eliminated(self.scope.normal.of(term), self.synonyms.get)[0]
+        if term not in self._forms:
+            self._forms[term] = eliminated(self.scope.normal.of(term), self.synonyms.get)[0]
+        return self._forms[term]
 
-    def _fact(self, known: Known) -> Fact:
-        poly, parts = eliminated(self.scope.poly(known), self.synonyms.get)
-        if not parts:
-            return Fact(poly, known)
-        formula = apply(known.formula.op, polys.term_of(poly))
-        used = [(polys.constant(1), known), *((polys.scaled(-1, weight), it) for weight, it in parts)]
-        return Fact(poly, Known(formula, once(lambda: self.scope.normal.derived(formula, used).proof())))
+    def fact(self, known: Known) -> Fact:
+        return Fact(self.reduced(known.formula.args[0]), known)
+
+    def derived(self, formula: Term, parts: Sequence[tuple[Polynomial, Known]]) -> Step:
+        """The formula is the weighted sum of the parts and a constant, once all are reduced."""
+        normal = self.scope.normal
+        used = polys.total(polys.times(weight, self.scope.poly(known)) for weight, known in parts)
+        equations = self._equations(polys.difference(normal.of(formula.args[0]), used))
+        return normal.derived(formula, [*parts, *equations]).proof()
+
+    def _equations(self, poly: Polynomial) -> list[tuple[Polynomial, Known]]:
+        """Weighted equations that leave only a constant of a normal form."""
+        return eliminated(poly, self.synonyms.get)[1]
 
     def _note_sign(self, fact: Fact) -> None:
         """An atom is not negative if it is at least something that is not."""
@@ -111,7 +99,7 @@ class Products:
             parts = [(polys.constant(1 / c), fact.known)]
             parts += [(polys.constant(-fact.poly[m] / c), self._known(it)) for it in below for m in it.poly if m]
             formula = apply(">" if is_strict else ">=", atom)
-            proof = once(lambda: self.scope.normal.derived(formula, parts).proof())
+            proof = once(partial(self.derived, formula, parts))
             self.signs[atom] = Fact(polys.single(atom), Known(formula, proof))
 
     def is_nonnegative(self, monomial: Monomial) -> bool:
@@ -170,10 +158,12 @@ class Products:
             root = polys.total([a, polys.scaled(sign, b)])
             yield Column(times(root, root), polys.constant(1), (), root)
 
-    def _columns(self, goal: Polynomial, most: int) -> list[Column]:
+    def columns(self, goal: Polynomial, most: int, others: Sequence[Polynomial] = ()) -> list[Column]:
+        """Products that may add up to the goal, and to some of the `others` with it."""
         starts = [goal] if polys.value_of(goal) is None else []
         order = count()
         needs = [(0.0, next(order), m, 1 if c > 0 else -1) for poly in starts for m, c in polys.ordered(poly)]
+        needs += [(0.5, next(order), m, 1 if c > 0 else -1) for poly in others for m, c in polys.ordered(poly)]
         columns = {frozenset(polys.constant(1).items()): Column(polys.constant(1), polys.constant(1), ())}
         is_lone = not starts
         for fact in self.facts:  # A constant can come from any fact, and is looked for only where nothing else is.
@@ -204,7 +194,9 @@ class Products:
     def proof(self, formula: Term, most: int) -> Proof | None:
         """For `>` or `>=`. `most` bounds the number of products."""
         goal = self.reduced(formula.args[0])
-        columns = self._columns(goal, most)
+        return self.combination(formula, goal, self.columns(goal, most))
+
+    def combination(self, formula: Term, goal: Polynomial, columns: Sequence[Column]) -> Proof | None:
         self.scope.effort.spend(0.3 + len(columns) / 100)
         if formula.op == ">=":
             weights = polys.weights_for([column.poly for column in columns], goal)
@@ -221,10 +213,10 @@ class Products:
         return logic.from_absurdity(self._written(FALSE, columns, used), formula)
 
     def _written(self, formula: Term, columns: Sequence[Column], weights: Sequence[Fraction]) -> Proof:
-        _, parts = eliminated(self.scope.normal.of(formula.args[0]), self.synonyms.get)
+        parts = []
         for column, c in zip(columns, weights, strict=True):
             if c and column.facts and column.facts[0].sign == "=":
                 parts.append((polys.scaled(c, column.weight), column.facts[0].known))
             elif c and (column.facts or column.square or UNIT not in column.weight):
                 parts.append((polys.constant(c), self._known(column)))
-        return self.scope.normal.derived(formula, parts).proof
+        return once(partial(self.derived, formula, parts))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 from proofs_checks.kernel.polynomials import Monomial, Word, flipped
 from proofs_checks.kernel.sorts import sort_of
 from proofs_checks.search.reduction import polys, words
-from symbolic.terms import Term, apply
+from symbolic.terms import Term, apply, number
 
 if TYPE_CHECKING:
     from proofs_checks.search.reduction.normal import Normaliser
@@ -25,10 +25,8 @@ def _times(*matrices: Term | Word) -> Term:
     return reduce(lambda right, left: apply("times", left, right), reversed(factors))
 
 
-def _readings(normal: Normaliser, word: Word) -> list[Word]:
-    both = [normal.rules.plain(it) for it in (word, flipped(word))]
-    turns = range(len(word)) if words.is_cyclic(word) else [0]
-    return list(dict.fromkeys(it[k:] + it[:k] for it in both for k in turns))
+def _plus(matrices: Sequence[Term]) -> Term:
+    return reduce(partial(apply, "plus"), matrices)
 
 
 def for_trace(normal: Normaliser, atom: Term, measured: Sequence[Term]) -> Iterator[Term]:
@@ -38,7 +36,7 @@ def for_trace(normal: Normaliser, atom: Term, measured: Sequence[Term]) -> Itera
     def inner(left: Word, *right: Term | Word) -> Term:
         return apply("inner", polys.product_of(normal.rules.plain(flipped(left))), _times(*right))
 
-    for reading in _readings(normal, word):
+    for reading in words.readings(normal, word):
         if words.is_cyclic(word) and len(word) == 2:
             yield apply("inner", apply("identity", sort_of(reading[0]).args[0]), polys.product_of(reading))
         for cut in range(1, len(word)):
@@ -63,7 +61,7 @@ def regrouped(normal: Normaliser, atom: Term, measured: Sequence[Term]) -> Itera
     own = spelling.keys()
     others = [it for it in measured if words.spelt(normal, it).keys() != own]
     factors = [(it, words.spelt(normal, it)) for other in others for it in (other, apply("transpose", other))]
-    if len(spelling) < 2 or not factors:
+    if not factors or (len(spelling) < 2 and not any(() in parts for _, parts in factors)):
         return
 
     def rows(piece: Term) -> dict[tuple[Word, Monomial], polys.Number]:
@@ -82,14 +80,16 @@ def regrouped(normal: Normaliser, atom: Term, measured: Sequence[Term]) -> Itera
                         pending += [
                             key for key in pieces[piece] if key not in pending and len(key[0]) <= max(map(len, own)) + 1
                         ]
-    bare = {words.matrix_of({word: {m: 1}}, matrix): {(word, m): 1} for word, m in pending} if pieces else {}
+    left = pending[len(target) == 1 :] if pieces else []  # A single word is not to be written as itself.
+    bare = {words.matrix_of({word: {m: 1}}, matrix): {(word, m): 1} for word, m in left}
     for offered in (pieces, pieces | bare) if pieces else ():
         columns = [{key: sign * c for key, c in column.items()} for column in offered.values() for sign in (1, -1)]
         if (weights := polys.weights_for(columns, target)) is not None:
             signed = [weights[2 * k] - weights[2 * k + 1] for k in range(len(offered))]
             used = [(c, it) for c, it in zip(signed, offered, strict=True) if c]
-            summands = [it if c == 1 else apply("scale", polys.term_of(polys.constant(c)), it) for c, it in used]
-            yield apply(atom.op, reduce(lambda a, b: apply("plus", a, b), summands))
+            summands = {it: it if c == 1 else apply("scale", number(c), it) for c, it in used}
+            groups = ([term for it, term in summands.items() if (it in pieces) == kind] for kind in (True, False))
+            yield apply(atom.op, _plus([_plus(group) for group in groups if group]))
             return
 
 
@@ -117,3 +117,16 @@ def factored(normal: Normaliser, matrix: Term) -> Term | None:
     inside = {word[len(left) : len(word) - len(right)]: poly for word, poly in spelling.items()}
     product = _times(left, words.matrix_of(inside, apply("identity", rows)), right)
     return apply("scale", factor, product) if is_scaled else product
+
+
+def halved(normal: Normaliser, matrix: Term) -> Iterator[Term]:
+    """Each way to write it as a product of two, with its inverses as they were written."""
+    factors, pending = [], [factored(normal, matrix) or matrix]
+    while pending:
+        it = pending.pop()
+        if it.op == "times":
+            pending += it.args[::-1]
+        else:
+            factors.append(normal.rules.introduced.get(it, it))
+    for cut in range(1, len(factors)):
+        yield apply("times", polys.product_of(tuple(factors[:cut])), polys.product_of(tuple(factors[cut:])))

@@ -1,13 +1,14 @@
-"""Two changes to a goal that linear programming cannot make: squaring both sides, and multiplying them by an atom."""
+"""Changes to a goal that linear programming cannot make: clearing denominators, squaring, and multiplying."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice, product, starmap
 from typing import TYPE_CHECKING
 
-from proofs_checks.kernel.core import MINUS_ONE, ONE
-from proofs_checks.kernel.polynomials import Polynomial
+from proofs_checks.kernel.core import HALF, MINUS_ONE, ONE, compare
+from proofs_checks.kernel.polynomials import Monomial, Polynomial
 from proofs_checks.search.reduction import logic, polys
 from proofs_checks.search.reduction.lemmas import Known
 from proofs_checks.search.reduction.products import Products
@@ -17,36 +18,96 @@ from symbolic.terms import Term, apply, instantiate
 if TYPE_CHECKING:
     from proofs_checks.search.reduction.scope import Scope
 
-_MOST_TERMS = 8
+_MOST_TERMS = 16
 _MOST_FACTORS = 4
+_MOST_PAIRS = 24
 
 
-def attempts(scope: Scope, products: Products, formula: Term, most: int) -> Iterator[Proof | None]:
+def attempts(products: Products, formula: Term, most: int, factors: int = _MOST_FACTORS) -> Iterator[Proof | None]:
+    """With no denominators, with both sides squared, and times each of so many atoms."""
+    scope = products.scope
     poly = scope.normal.of(formula.args[0])
     if formula.op != ">=" or not 1 < len(poly) <= _MOST_TERMS:
         return
-    powers = [
-        pair
-        for monomial in poly
-        for pair in polys.factors(monomial)
-        if pair[0].op == "pow" and pair[0].args[1] is MINUS_ONE
-    ]
-    below = [
-        atom.args[0] for atom, power in dict(sorted(powers, key=lambda pair: pair[1])).items() for _ in range(power)
-    ]
-    if below and (positive := products.proof(apply(">", apply("mul", *below)), most // 4)):
-        multiplied = products.proof(apply(">=", apply("mul", formula.args[0], *below)), 2 * most)
-        yield multiplied and once(lambda: Step("combine", [multiplied(), positive()], formula, ONE))
-    # The larger side is the terms of known sign; or else, if one term is a root or a norm, all the others.
-    larger = {m: c for m, c in poly.items() if c > 0 and products.is_nonnegative(m)}
-    lone = [{m: c} for m, c in poly.items() if c < 0 and any(atom.op in ("fro", "pow", "abs") for atom, _ in m)]
-    sides = [larger, *([polys.difference(poly, lone[0])] if len(lone) == 1 else [])]
-    for side in sides[: 1 + (sides[0] != sides[-1])]:
-        if side:
-            yield _by_squares(scope, products, formula, polys.difference(side, poly), side, most)
+    yield _by_clearing(
+        products, formula, most, lambda cleared: products.proof(cleared, 2 * most) or _squared(products, cleared, most)
+    )
+    yield _squared(products, formula, most)
     signed = [atom for atom in polys.atoms(poly) if atom in products.signs]
-    for atom in sorted(signed, key=polys.is_scalar)[:_MOST_FACTORS]:
+    for atom in sorted(signed, key=polys.is_scalar)[:factors]:
         yield _by_factor(scope, products, formula, atom, most)
+
+
+def _by_clearing(products: Products, formula: Term, most: int, prove: Callable[[Term], Proof | None]) -> Proof | None:
+    scope = products.scope
+    poly = scope.normal.of(formula.args[0])
+    pairs = [pair for monomial in poly for pair in polys.factors(monomial) if _is_reciprocal(pair[0])]
+    powers = dict(sorted(pairs, key=lambda pair: pair[1]))
+    below = [atom.args[0] for atom, power in powers.items() for _ in range(power)]
+    positive = below and Products.proof(products, apply(">", apply("mul", *below)), most // 4)
+    if not positive:
+        return None
+
+    def times_below(monomial: Monomial, c: polys.Number) -> Polynomial:
+        own = dict(monomial)
+        left = (scope.normal.of(it.args[0]) for it, power in powers.items() for _ in range(power - own.get(it, 0)))
+        return polys.product([{frozenset(pair for pair in monomial if pair[0] not in powers): c}, *left])
+
+    cleared = apply(">=", polys.term_of(polys.total(starmap(times_below, poly.items()))))
+    if (proof := prove(cleared)) is None:
+        return None
+    equations = [
+        known
+        for known in products.given
+        if known.formula.op == "=" and not powers.keys().isdisjoint(polys.atoms(scope.poly(known)))
+    ]
+    multiplied = Products(scope, [*equations, Known(cleared, proof)]).proof(
+        apply(">=", apply("mul", formula.args[0], *below)), most
+    )
+    return multiplied and once(lambda: Step("combine", [multiplied(), positive()], formula, ONE))
+
+
+def _is_reciprocal(atom: Term) -> bool:
+    return atom.op == "pow" and atom.args[1] is MINUS_ONE
+
+
+def _squared(products: Products, formula: Term, most: int) -> Proof | None:
+    """The larger side is the terms of known sign; or else, if one term is a root or a norm, all the others."""
+    poly = products.scope.normal.of(formula.args[0])
+    if not any(power % 2 and _is_root(atom) for monomial in poly for atom, power in monomial):
+        return None
+    larger = {m: c for m, c in poly.items() if c > 0 and products.is_nonnegative(m)}
+    lone = [{m: c} for m, c in poly.items() if c < 0 and any(_is_root(atom) for atom, _ in m)]
+    sides = [larger, *([polys.difference(poly, lone[0])] if len(lone) == 1 else [])]
+    proofs = (
+        _by_squares(products.scope, products, formula, polys.difference(side, poly), side, most)
+        for side in sides[: 1 + (sides[0] != sides[-1])]
+        if side
+    )
+    return next(filter(None, proofs), None)
+
+
+def _is_root(atom: Term) -> bool:
+    """Whether its square may be known better than it is."""
+    return atom.op in ("fro", "op", "sv", "l1", "pow", "abs") and not _is_reciprocal(atom)
+
+
+def below_roots(products: Products, formula: Term, most: int) -> list[Known]:
+    """That an atom is at most a root in the goal, where the facts say so of their squares."""
+    poly = products.scope.normal.of(formula.args[0])
+    roots = [
+        it for it in polys.atoms({m: c for m, c in poly.items() if c > 0}) if it.op == "pow" and it.args[1] is HALF
+    ]
+    squares = (
+        m for fact in products.facts for m, c in fact.poly.items() if c < 0 and len(m) == 1 and len(fact.poly) == 2
+    )
+    bounded = dict.fromkeys(atom for m in squares for atom, power in m if power == 2 and atom.op in ("fro", "op", "l1"))
+    found = []
+    for root, atom in islice(product(roots, bounded), _MOST_PAIRS):
+        bound = compare(root, ">=", atom)
+        if proof := _by_squares(products.scope, products, bound, polys.single(atom), polys.single(root), most):
+            found.append(Known(bound, proof))
+    return found
 
 
 def _by_squares(
@@ -56,11 +117,13 @@ def _by_squares(
     if lemma is None:
         return None
     values = lemma.values({"a": polys.term_of(smaller), "b": polys.term_of(larger)})
-    premises = []
-    for condition in reversed(lemma.conditions):
-        if (proof := products.proof(instantiate(condition, values), most)) is None:
-            return None
-        premises.append(proof)
+    [condition] = lemma.conditions
+    sign, squares = instantiate(condition, values).args
+    of_squares = products.proof(squares, most)
+    of_sign = of_squares and Products.proof(products, sign, most)
+    if not (of_squares and of_sign):
+        return None
+    premises = [partial(logic.from_rule, "both", [of_sign, of_squares])]
     return scope.normal.derived(formula, [(polys.constant(1), lemma.given(values, premises).parts()[-1])]).proof
 
 

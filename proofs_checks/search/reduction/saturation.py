@@ -20,6 +20,8 @@ MOST_FACTS = 500
 _MOST_COMPLETIONS = 12
 _MOST_SUMS = 8
 _SIGNS = {"fro": "frobenius", "op": "op-nonnegative", "l1": "l1-nonnegative", "linf": "linf-nonnegative"}
+# Where a claim speaks of one of these, the others are worth knowing of the same matrices.
+_EXCHANGES = {"op": ("fro", "eig"), "eig": ("op",), "sv": ("op",), "det": ("eig",), "kl": ("l1",), "linf": ("l1",)}
 
 
 def _load(term: Term) -> int:
@@ -30,8 +32,10 @@ def _load(term: Term) -> int:
 
 
 class Saturation:
-    def __init__(self, scope: Scope, goal: Term) -> None:
-        self.scope = scope
+    """A narrow one takes norms apart and exchanges one kind for another, but leaves the traces of their squares."""
+
+    def __init__(self, scope: Scope, goal: Term, *, is_narrow: bool = False) -> None:
+        self.scope, self.is_narrow = scope, is_narrow
         self.pool: dict[str, dict[Term, None]] = {}  # The terms that a lemma may match, by op.
         self.present: set[Term] = set()  # The atoms of the normal forms so far.
         self.letters: set[Term] = set()
@@ -44,9 +48,11 @@ class Saturation:
         # A side condition gets only the lemmas that stay among its own kinds of atom.
         self.kinds = {term.op for term in triggers_in(goal)} | {"eig"} if scope.effort.nesting else None
         self.kinds = self.kinds and self.kinds | ({"fro", "inner"} if self.kinds & {"fro", "inner"} else set())
+        self.kinds = self.kinds and self.kinds | ({"op"} if "sv" in self.kinds else set())
         given = [known.formula for known in scope.known.values() if known.formula.op in (*SIGNS, "or")]
         self.background = self._entered(given) if self.kinds is None else []
         self.frontier = self._entered([goal])
+        self.own = {*self.background, *self.frontier}
         equations = [it.args[0].args[0] for it in given if is_matrix_equation(it)]
         self.has_equations = any(it.op != "plus" or it.args[0].op != "transpose" for it in equations)
         self.has_entries = any(
@@ -55,6 +61,9 @@ class Saturation:
         written = triggers_in(goal, *given) if self.kinds is None else []
         self.lengths = [term.args[0] for term in written if term.op == "fro"][:8]
         arguments = [term.args[0] for term in written if term.op in (*proposals.NORMS, "eig", "sv")]
+        arguments += [words.less(*term.args) for term in written if term.op == "kl" and is_narrow]
+        ops = {term.op for term in written}
+        self.exchanges = {other for op in ops for other in (op, *_EXCHANGES.get(op, ()))} if is_narrow else set()
         self.measured = [it for it in dict.fromkeys(arguments) if len(words.spelt(scope.normal, it)) > 1]
 
     def _entered(self, formulas: Iterable[Term]) -> list[Term]:
@@ -83,7 +92,7 @@ class Saturation:
         """Whether the next generation has anything new."""
         self.generation += 1
         frontier, self.frontier, before = self.frontier, [], len(self.facts)
-        if self.generation >= 3 or not frontier:
+        if (self.generation >= 3 or not frontier) and not self.is_narrow:
             frontier, self.later = frontier + self.later, []
         if self.generation == 1:
             for lemma in (lemma for lemma in self.scope.universals if not lemma.variables):
@@ -117,10 +126,11 @@ class Saturation:
             for known in words.consequences(normal, term) if self.generation <= 2 else ():
                 self._keep(known.formula, known)
             yield from proposals.for_trace(normal, term, self.measured)
-        elif term.op in proposals.NORMS and self.generation <= 2:
+        elif term.op in proposals.NORMS and (self.generation <= 2 or self.is_narrow):
             yield from proposals.regrouped(normal, term, self.measured)
             if product := proposals.factored(normal, term.args[0]):
                 yield apply(term.op, product)
+            yield from (apply(term.op, it) for it in proposals.halved(normal, term.args[0]) if self.is_narrow)
         elif term.op == "E" and term in self.present and is_number(term):
             for known in expectations.known_on_average(self.scope, term):
                 self._keep(known.formula, known, is_followed=False)
@@ -208,25 +218,41 @@ class Saturation:
             instantiate(condition, values) not in self.scope.known for condition in lemma.entrywise_types[:1]
         ):
             return False  # Only what is declared a distribution is taken for one.
-        for atom in (instantiate(pattern, values) for pattern in lemma.opaque_triggers):
+        atoms = [instantiate(pattern, values) for pattern in lemma.opaque_triggers]
+        alike = [atom for atom in atoms if atom.op == term.op and atom is not term]
+        # A divergence bounds a distance, and two determinants that are both spoken of may differ by a new form.
+        are_known = term.op == "det" and alike and not any(map(self._has_new_letter, alike))
+        if self.is_narrow and (term.op == "kl" or (are_known and all(map(self._is_present, alike)))):
+            return all(atom.op != "sum" or self.has_entries for atom in atoms) and not self._is_idle(lemma, values)
+        for atom in atoms:
             if atom in self.pool.get(atom.op, ()) or atom is term or not is_number(atom):
                 continue
-            if any(it.op in ("inverse", "sqrtm") and it not in self.letters for it in subterms(atom)):
+            if self._has_new_letter(atom):
                 return False
             slack = _load(term) - _load(atom)
             is_entrywise = atom.op in ("sum", "entry")
             is_free = {atom.op, term.op} in ({"fro", "inner"}, {"eig"}, {"sv", "eig"})
+            is_free |= (
+                atom.op in self.exchanges and term in self.own and term.op != "inner" and atom.args[0] is term.args[0]
+            )
             if any(x.value.sort == "function" for x in lemma.variables):
                 is_simpler = polys.weight(atom) < polys.weight(term)
             elif is_entrywise:
                 is_simpler = self.has_entries
             else:
-                is_usual = atom.op in ("inner", "fro", "op", "eig") or atom.op in self.pool
+                is_usual = atom.op in ("inner", "fro", "op", "eig") or atom.op in (*self.pool, *self.exchanges)
                 is_part = atom.op == term.op and term.args[0].op == "scale" and term.args[0].args[1] is atom.args[0]
                 is_simpler = is_part or (slack > 0 and is_usual) or (is_free and (slack == 0 or term.op == "sv"))
             if not is_simpler and not self._is_present(atom):
                 return False
-        return True
+        return not self._is_idle(lemma, values)
+
+    def _has_new_letter(self, atom: Term) -> bool:
+        return any(it.op in ("inverse", "sqrtm") and it not in self.letters for it in subterms(atom))
+
+    def _is_idle(self, lemma: Lemma, values: dict[Term, Term]) -> bool:
+        """Whether it is about the difference between a matrix and itself."""
+        return any(not words.spelt(self.scope.normal, instantiate(it, values)) for it in lemma.differences)
 
     def _is_present(self, atom: Term) -> bool:
         if atom.op == "E":
@@ -262,4 +288,7 @@ class Saturation:
                     self.general.add(known)
         # The square of a long sum has many traces, and most are of no use.
         is_wide = lemma.name == "frobenius" and any(len(scope.poly(known)) > 2 for known in useful)
-        (self.later if is_wide else self.frontier).extend(entered)
+        if not self.is_narrow:
+            (self.later if is_wide else self.frontier).extend(entered)
+        elif lemma.name != "frobenius":
+            self.frontier += [it for it in entered if it.op != "inner" or "det" in lemma.kinds]

@@ -33,12 +33,12 @@ class Rules:
     symmetric: dict[Term, Known] = field(default_factory=dict)
     by_word: dict[Word, Known] = field(default_factory=dict)
     equations: list[Known] = field(default_factory=list)
-    introduced: set[Term] = field(default_factory=set)
+    introduced: dict[Term, Term] = field(default_factory=dict)  # Inverses and roots, as they were first written.
     unoriented: list[Known] = field(default_factory=list)
     doubtful: set[Term] = field(default_factory=set)  # Not known to have a value. A copy tries them again.
 
     def copy(self) -> Rules:
-        return Rules({**self.symmetric}, {**self.by_word}, [*self.equations], {*self.introduced}, [*self.unoriented])
+        return Rules({**self.symmetric}, {**self.by_word}, [*self.equations], {**self.introduced}, [*self.unoriented])
 
     def plain(self, word: Word) -> Word:
         return tuple(a.args[0] if a.op == "transpose" and a.args[0] in self.symmetric else a for a in word)
@@ -61,6 +61,13 @@ def is_cyclic(word: Word) -> bool:
     return bool(word) and sort_of(word[0]).args[0] is not ONE
 
 
+def readings(normal: Normaliser, word: Word) -> list[Word]:
+    """The words that have the same trace."""
+    both = [normal.rules.plain(it) for it in (word, flipped(word))]
+    turns = range(len(word)) if is_cyclic(word) else [0]
+    return list(dict.fromkeys(it[k:] + it[:k] for it in both for k in turns))
+
+
 def against(equation: Known, matrix: Term) -> Known:
     """The equation, with the matrix for the probe."""
     point = {probe(matrix): matrix}
@@ -78,6 +85,11 @@ def spelt(normal: Normaliser, matrix: Term) -> Words:
         place = word.index(apply("transpose", test))
         result.setdefault(normal.rules.plain(word[place + 1 :] + word[:place]), {})[monomial - {(atom, 1)}] = c
     return result
+
+
+def is_symmetric(normal: Normaliser, matrix: Term) -> bool:
+    rows, columns = sort_of(matrix).args
+    return rows is columns and spelt(normal, matrix) == spelt(normal, apply("transpose", matrix))
 
 
 def _size(word: Word) -> tuple[int, list[int]]:
@@ -99,9 +111,13 @@ def matrix_of(spelling: Words, like: Term) -> Term:
     return reduce(lambda a, b: apply("plus", a, b), (summand(*it) for it in in_order(spelling)))
 
 
+def less(left: Term, right: Term) -> Term:
+    return apply("plus", left, apply("scale", MINUS_ONE, right))
+
+
 def equality(normal: Normaliser, left: Term, right: Term) -> Known:
     """For two matrices with the same normal form."""
-    return vanishing(normal, apply("plus", left, apply("scale", MINUS_ONE, right)))
+    return vanishing(normal, less(left, right))
 
 
 def vanishing(normal: Normaliser, matrix: Term) -> Known:
@@ -166,7 +182,7 @@ def _complete(normal: Normaliser, first: Word, second: Word) -> None:
         if first[-shared:] == second[:shared] and first in rules and second in rules:
             before, after = polys.product_of(first[:-shared]), polys.product_of(second[shared:])
             one, other = (rules[word].formula.args[0].args[1] for word in (first, second))
-            matrix = apply("plus", apply("times", one, after), apply("scale", MINUS_ONE, apply("times", before, other)))
+            matrix = less(apply("times", one, after), apply("times", before, other))
             if spelt(normal, matrix):
                 left = against(rules[first], apply("times", probe(matrix), apply("transpose", after)))
                 right = against(rules[second], apply("times", apply("transpose", before), probe(matrix)))
@@ -194,28 +210,31 @@ def _leading(spelling: Words, matrix: Term) -> Word | None:
         for word, poly in in_order(spelling)
         if word and polys.value_of(poly) and all(sort_of(a).args[0] is not ONE for a in word[1:])
     ]
-    for word in list(words(matrix))[:1]:
-        others = polys.closed_subterms(
-            *(a for w in spelling if w != word for a in w), *map(polys.term_of, spelling.values())
-        )
-        if word in usable and len(word) == 1 and word[0].op in ("var", "call") and word[0] not in others:
-            return word
+
+    def is_defined(word: Word) -> bool:
+        others = (*(a for w in spelling if w != word for a in w), *map(polys.term_of, spelling.values()))
+        return len(word) == 1 and word[0].op in ("var", "call") and word[0] not in polys.closed_subterms(*others)
+
+    if (first := next(iter(words(matrix)))) in usable and is_defined(first):
+        return first
     whole = [word for word, _ in in_order(spelling) if all(sort_of(a).args[0] is not ONE for a in word[1:])]
-    return usable[0] if usable and usable[0] == whole[0] else None
+    if usable and usable[0] == whole[0]:
+        return usable[0]
+    return next((word for word in usable if is_defined(word) and word[0].op == "var" and len(spelling) > 2), None)
 
 
 def _introduce(normal: Normaliser, letter: Term, written: Term) -> None:
     """Learn the laws of an inverse or a root. They are stated for the matrix as it was written, whose form helps."""
     if letter in normal.rules.introduced or letter in normal.rules.doubtful or letter.op not in _LAWS:
         return
-    normal.rules.introduced.add(letter)
+    normal.rules.introduced[letter] = written
     for name, parameter in _LAWS[letter.op]:
         lemma = normal.scope.effort.shelf.by_name.get(name)
         with normal.scope.effort.afresh():
             known = lemma and lemma.at(normal.scope, lemma.values({parameter: written.args[0]}))
         if known is None and name == _LAWS[letter.op][-1][0]:
             normal.was_hindered = True
-            normal.rules.introduced.remove(letter)
+            del normal.rules.introduced[letter]
             normal.rules.doubtful.add(letter)
         for part in known.parts() if known else ():
             if is_matrix_equation(part.formula) and (equation := probed(normal, part)):
@@ -262,10 +281,9 @@ def rewritten(normal: Normaliser, atom: Term) -> Equation | None:
                 if equation and (result := _applied(atom, equation, rest, letter is not written)):
                     return result
     # Of the two ways to read the word with no symmetric letter transposed, the lesser is the normal one.
-    readings = [(traces(rules.plain(it), ONE), it) for it in (word, flipped(word))] if word else []
+    both = [(traces(rules.plain(it), ONE), it) for it in (word, flipped(word))] if word else []
     wrong = [
-        (rank(target), [k for k, a in enumerate(it) if rules.plain((a,)) != (a,)], target, it)
-        for [target], it in readings
+        (rank(target), [k for k, a in enumerate(it) if rules.plain((a,)) != (a,)], target, it) for [target], it in both
     ]
     if not wrong:
         return solved(atom, known) if (known := normal.lemma("trace-of-identity", d=atom.args[0].args[0])) else None
@@ -286,8 +304,8 @@ def _descends(rules: Rules, atom: Term, poly: Polynomial) -> bool:
     """A cycle has no first letter, so a rule such as `A*B = B*A` could turn it round for ever."""
 
     def height(trace: Term) -> tuple[int, list[int]]:
-        readings = [rules.plain(it) for it in (word_of(trace), flipped(word_of(trace)))]
-        turns = [it[k:] + it[:k] for it in readings for k in range(len(it))] or [()]
+        both = [rules.plain(it) for it in (word_of(trace), flipped(word_of(trace)))]
+        turns = [it[k:] + it[:k] for it in both for k in range(len(it))] or [()]
         probed = [it for it in turns if it and it[0].op == "transpose" and it[0].args[0] is probe(it[0].args[0])]
         return min(map(_size, probed or turns))
 
