@@ -19,7 +19,7 @@ Answer = TypeVar("Answer")
 
 MAX_MEMORY = 4_000_000_000  # Bytes that a worker may add to those that it starts with.
 _RECURSION_LIMIT = 10_000  # The search nests its subgoals inside terms that may themselves be 100 deep.
-_ATTEMPTS = 2  # A crash may have had a cause outside the job.
+_ATTEMPTS = 2  # A crash may have had a cause outside the job, such as memory that earlier ones kept.
 _OUT_OF_MEMORY = 75  # An exit code.
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 
@@ -76,11 +76,12 @@ class Worker:
                 return None
         except (EOFError, OSError):
             self._process.join(1)
-            if (code := self.stop()) == _OUT_OF_MEMORY:
-                return Outcome(None, 0.0, f"it needed more memory than the limit of {MAX_MEMORY / 1e9:g} GB")
+            code = self.stop()
             if self._attempt < _ATTEMPTS:
                 self.begin(self._job, self._attempt + 1)
                 return None
+            if code == _OUT_OF_MEMORY:
+                return Outcome(None, 0.0, f"it needed more memory than the limit of {MAX_MEMORY / 1e9:g} GB")
             cause = f"signal {-code}" if code < 0 else f"exit code {code}"
             return Outcome(None, 0.0, f"its worker process crashed ({cause})")
         self.stop()
