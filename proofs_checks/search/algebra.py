@@ -108,7 +108,7 @@ class Poly:
 
     @staticmethod
     def of(monomial: Monomial, coefficient: Rational = 1) -> Poly:
-        return Poly({monomial: mpq(coefficient)})
+        return Poly({monomial: mpq(coefficient)} if coefficient else {})
 
     @staticmethod
     def total(summands: Iterable[tuple[Monomial, Rational]]) -> Poly:
@@ -138,7 +138,13 @@ class Poly:
         return " + ".join(products) or "0"
 
     def __add__(self, other: Poly | int) -> Poly:
-        return Poly.total([*self, *(other if isinstance(other, Poly) else Poly.constant(other))])
+        terms = dict(self.terms)
+        for monomial, c in (other if isinstance(other, Poly) else Poly.constant(other)).terms.items():
+            if total := terms.get(monomial, 0) + c:
+                terms[monomial] = total
+            else:
+                del terms[monomial]
+        return Poly(terms)
 
     def __neg__(self) -> Poly:
         return Poly({monomial: -coefficient for monomial, coefficient in self})
@@ -149,14 +155,17 @@ class Poly:
     def __mul__(self, other: Poly | int) -> Poly:
         if not isinstance(other, Poly):
             return self if other == 1 else Poly({monomial: c * other for monomial, c in self} if other else {})
-        if len(self) * len(other) > 10 * MAX_TERMS:
+        left, right = self.terms.items(), other.terms.items()
+        if len(left) == 1 or len(right) == 1:  # No two products are alike.
+            return Poly({times(m, n): c * d for m, c in left for n, d in right})
+        if len(left) * len(right) > 10 * MAX_TERMS:
             raise TooLarge
-        return Poly.total([(times(m, n), c * d) for m, c in self for n, d in other])
+        return Poly.total([(times(m, n), c * d) for m, c in left for n, d in right])
 
     def __pow__(self, exponent: int) -> Poly:
         """A whole power; a negative one only of a single term."""
-        if len(self) == 1:
-            [(monomial, c)] = self
+        if len(self.terms) == 1:
+            [(monomial, c)] = self.terms.items()
             if abs(c) != 1 and abs(exponent) * (c.numerator.bit_length() + c.denominator.bit_length()) > 1 << 16:
                 raise TooLarge
             return Poly({raised(monomial, exponent): c ** (exponent if abs(c) != 1 else exponent % 2)})
@@ -218,15 +227,16 @@ class Poly:
         """The coefficient of each monomial in these atoms."""
         chosen = set(atoms)
         groups: dict[Monomial, dict[Monomial, Rational]] = {}
-        for monomial, c in self:
-            key = tuple(f for f in monomial if f[0] in chosen)
-            groups.setdefault(key, {})[tuple(f for f in monomial if f[0] not in chosen)] = c
+        for monomial, c in self.terms.items():
+            key = tuple([f for f in monomial if f[0] in chosen])
+            groups.setdefault(key, {})[tuple([f for f in monomial if f[0] not in chosen])] = c
         return {key: Poly(terms) for key, terms in groups.items()}
 
     @cached_property
     def expanded(self) -> Poly:
         """Brackets multiplied out, which leaves each with an exponent below 1."""
-        if not any(_whole_part(atom, e) for monomial in self.terms for atom, e in monomial):
+        brackets = [(atom, e) for monomial in self.terms for atom, e in monomial if atom.kind in ("sum", "prime")]
+        if not any(_whole_part(atom, e) for atom, e in brackets):
             return self
         summands: list[tuple[Monomial, Rational]] = []
         for monomial, coefficient in self:

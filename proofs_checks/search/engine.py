@@ -136,8 +136,8 @@ class Search:
         if isinstance(option.source, Later):
             return option.source.cost + goal.difficulty
         values = [subgoal.value for subgoal, _ in option.subgoals if not subgoal.fact]
-        if not values:
-            return 0.0
+        if len(values) < 2:
+            return option.source.cost + values[0] if values else 0.0
         # The works add up, and the values are their logarithms.
         top = max(values)
         return (

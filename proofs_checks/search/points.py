@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,9 +38,8 @@ class Values(NamedTuple):
     @property
     def clear_sign(self) -> Floats:
         """1 or -1, 0 where it cannot be told from zero, or NaN."""
-        return np.where(
-            np.isnan(self.log + self.error) | (self.log == np.inf), np.nan, self.sign * (self.error * SAFETY < 1)
-        )
+        is_known = (self.log < np.inf) & (self.error == self.error)
+        return np.where(is_known, self.sign * (self.error < 1 / SAFETY), np.nan)
 
 
 def _near(floats: Floats, error: Floats, scale: Floats | float = 0.0) -> Values:
@@ -52,6 +52,7 @@ def _near(floats: Floats, error: Floats, scale: Floats | float = 0.0) -> Values:
     )
 
 
+@lru_cache(maxsize=4096)
 def log_size(value: Rational) -> float:
     return math.log(abs(int(value.numerator))) - math.log(int(value.denominator))
 
@@ -63,6 +64,7 @@ class Points:
         self._monomials: dict[Monomial, Values] = {(): Values(np.zeros(count), np.ones(count), np.zeros(count))}
         self._polys: dict[Poly, Values] = {}
         self._monomial_signs: dict[Monomial, tuple[bool, bool]] = {}
+        self._plain: dict[tuple[Atom, float], Flags] = {}
         self._ranges: dict[Poly, tuple[bool, bool]] = {}
 
     def where(self, chosen: Flags | NDArray[np.int64]) -> Points:
@@ -112,9 +114,19 @@ class Points:
     def signs(self, poly: Poly) -> tuple[bool, bool]:
         """Whether it is negative at some point, and whether it is positive at some."""
         if poly not in self._ranges:
-            sign = self.values(poly).clear_sign
-            self._ranges[poly] = bool((sign < 0).any()), bool((sign > 0).any())
+            self._ranges[poly] = self._seen_signs(poly)
         return self._ranges[poly]
+
+    def _seen_signs(self, poly: Poly) -> tuple[bool, bool]:
+        if len(poly) == 1:
+            [(monomial, c)] = poly
+            return self.has_sign(monomial, -c), self.has_sign(monomial, c)
+        if poly in self._polys:
+            sign = self._polys[poly].clear_sign
+            return bool((sign < 0).any()), bool((sign > 0).any())
+        terms, errors, _ = self.terms(poly)
+        total, doubt = terms.sum(axis=0), SAFETY * errors.sum(axis=0)
+        return bool((total < -doubt).any()), bool((total > doubt).any())
 
     def has_sign(self, monomial: Monomial, sign: Rational) -> bool:
         """Whether the monomial has the sign of this number at some point."""
@@ -129,18 +141,19 @@ class Points:
 
     def touches(self, poly: Poly) -> bool:
         """Whether it seems to be zero at a point so plain that this is no accident of rounding."""
-        ties = self.values(poly).clear_sign == 0
-        if not poly.variables or not ties.any():
+        if not poly.variables or not (plain := self._is_plain(poly, 8)).any():
             return not poly
-        return bool((ties & self._is_plain(poly, 8)).any())
+        return bool(((self.values(poly).clear_sign == 0) & plain).any())
 
     def _is_plain(self, poly: Poly, largest: float) -> Flags:
         """Where all its variables are modest multiples of 1/12."""
         plain = np.ones(self.count, dtype=bool)
         for atom in poly.variables:
-            column = self.columns.get(atom.term, np.full(self.count, np.nan))
-            plain &= (np.abs(column) <= largest) & (np.abs(column * 12 - np.round(column * 12)) < 1e-14)
-            plain &= (column == 0) | (np.abs(column) > 0.01)
+            if (atom, largest) not in self._plain:
+                column = self.columns.get(atom.term, np.full(self.count, np.nan))
+                is_multiple = (np.abs(column) <= largest) & (np.abs(column * 12 - np.round(column * 12)) < 1e-14)
+                self._plain[atom, largest] = is_multiple & ((column == 0) | (np.abs(column) > 0.01))
+            plain &= self._plain[atom, largest]
         return plain
 
     def meets(self, poly: Poly, strict: bool) -> Flags:

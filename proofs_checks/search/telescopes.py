@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from gmpy2 import mpq
 
 from proofs_checks.kernel.core import minus
+from proofs_checks.kernel.derivatives import differentiate
+from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, is_counting, numeral
 from proofs_checks.search.estimates import Estimate, function_of, power_of
 from proofs_checks.search.facts import ready
@@ -42,7 +44,7 @@ def _proved_guesses(ctx: Context, atom: Atom) -> Iterator[Estimate]:
     guesses = []
     if (exact := _antidifference(ctx, atom)) is not None:
         guesses.append(at(exact, high) - at(exact, low - 1))
-    elif (integral := _antiderivative(atom)) is not None:
+    elif (integral := _antiderivative(ctx, atom)) is not None:
         first = ctx.normal(at_index(atom.term.args[0], low.term)).poly
         # The first term, and for each later one the integral over a unit interval before, around or after it.
         guesses += [first + at(integral, high + shift) - at(integral, low + shift) for shift in (0, mpq(1, 2), 1)]
@@ -98,28 +100,24 @@ def _gosper(ctx: Context, atom: Atom) -> Term | None:
     return substitute(guess, {**found, index.term: atom.summand[0].term})
 
 
-def _antiderivative(atom: Atom) -> Term | None:
-    """For a power or the logarithm of something linear in the index."""
+def _antiderivative(ctx: Context, atom: Atom) -> Term | None:
+    """By substitution: the summand is `u^e` or `log u` times the derivative of u, for a u that is seen in it."""
     index, body = atom.summand
+    inner, same_index = ctx.ranging(*atom.term.args[1:])
     [(monomial, _)] = body
-    if len(monomial) != 1:
-        return None
-    [(base, exponent)] = monomial
-    if base.kind == "exp":  # A symbolic power is exp(p*log(i)).
-        powers = base.args[0].by_factors(a for a in base.args[0].atoms if index in a.inside)
-        logarithm = Poly.of(next(iter(powers))).as_atom
-        if logarithm is None or logarithm.kind != "log" or logarithm.args[0] != index.poly:
+
+    def quotient(term: Term) -> Term | None:
+        """The term, scaled so that its derivative is the summand."""
+        try:
+            slope = inner.normal(differentiate(term, index.term)[0]).poly
+        except Refusal:
             return None
-        raised = (next(iter(powers.values())) * exponent + 1).term
-        return apply("mul", body.term, index.term, apply("pow", raised, numeral(-1)))
-    inner = (base.args[0] if base.kind == "log" else base.poly).expanded
-    groups = inner.by_power(index)
-    if set(groups) - {0} != {1} or any(index in group.inside for group in groups.values()):
-        return None
-    if base.kind == "log":
-        integral = apply("mul", inner.term, apply("add", base.term, numeral(-1))) if exponent == 1 else None
-    elif exponent == -1:
-        integral = apply("log", inner.term)
-    else:
-        integral = apply("mul", numeral(1 / (mpq(exponent) + 1)), apply("pow", inner.term, numeral(exponent + 1)))
-    return integral and apply("mul", integral, apply("pow", groups[1].term, numeral(-1)))
+        ratio = inner.normal(apply("mul", body.term, apply("pow", slope.term, numeral(-1)))).poly if slope else body
+        return apply("mul", ratio.term, term) if index not in ratio.inside else None
+
+    guesses = [apply("mul", body.term, index.term), body.term]  # The first is for a symbolic power of the index.
+    for u, exponent in monomial:
+        guesses.append(apply("log", u.term) if exponent == -1 else u.power_term(exponent + 1))
+        if u.kind == "log" and exponent == 1:
+            guesses.append(apply("mul", u.args[0].term, minus(u.term, UNIT.term)))
+    return next(filter(None, map(quotient, guesses)), None) if same_index == index else None

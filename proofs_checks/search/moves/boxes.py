@@ -76,7 +76,7 @@ def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
         for rank, point in enumerate(_cuts(goal, x, low and low[0], high and high[0])):
             cost = 0.3 * rank
             yield Later(
-                1.5 + cost,
+                0.7 + cost,
                 partial(by_cases, goal, x.poly - Poly.constant(point), cost, is_closed=True),
             )
 

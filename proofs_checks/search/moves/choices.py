@@ -27,7 +27,7 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
                 gap = (first - second) * (-1 if atom.kind == "min" else 1) if atom.kind != "abs" else first
                 yield Move("both", -0.5, [*map(goal.need, each)], partial(_by_both, goal, atom, groups[1], gap))
             elif atom.kind != "abs":
-                yield Later(0.5 if any(holds) else -1.0, partial(_by_either, goal, atom))
+                yield Later(-1.5, partial(_by_either, goal, atom))
 
 
 def _by_both(goal: Goal, atom: Atom, factor: Poly, gap: Poly, facts: list[Fact]) -> Fact:

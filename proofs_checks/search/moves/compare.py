@@ -15,6 +15,7 @@ from proofs_checks.search.moves.contradict import by_denial
 from symbolic.terms import apply
 
 MAX_SIDE = 8
+MAX_SEARCHED = 3  # The sign of a longer side is seldom easier than the goal.
 
 
 def moves(goal: Goal) -> Iterator[Later]:
@@ -96,7 +97,7 @@ def _logarithms(goal: Goal, cost: float) -> Iterator[Move]:
     for high, low in _sides(goal, marked):
         if not ctx.points.allows(low, True):
             continue
-        if not ctx.shown(low, True) or not ctx.shown(high, True):
+        if not all((ctx.shown if len(side) <= MAX_SEARCHED else ctx.evident)(side, True) for side in (low, high)):
             continue
         first, second = (ctx.normal(apply("log", ctx.embedded(side))).poly.expanded for side in (high, low))
         if first.is_settled >= poly.is_settled <= second.is_settled:

@@ -1,6 +1,7 @@
 """Induction on an integer atom, and comparing sums term by term."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -39,7 +40,22 @@ def _induction(goal: Goal, n: Atom, cost: float) -> Iterator[Move]:
     least = np.nanmin(ctx.points.floats(n.poly), initial=np.inf)
     starts = [bound.value for bound in estimates(ctx, n) if not bound.is_upper and is_integer(bound.value.term)]
     for start in starts[:2] or ([Poly.constant(round(least))] if abs(least) < 10 else []):
+        yield from _with_a_bare_sum(goal, n, start, cost)
         yield from _from_start(goal, n, start, cost)
+
+
+def _with_a_bare_sum(goal: Goal, n: Atom, start: Poly, cost: float) -> Iterator[Move]:
+    """A sum telescopes only once the factor beside it is free of n."""
+    ctx = goal.ctx
+    factors = [it for m, it in goal.poly.by_factors(a for a in goal.poly.atoms if a.kind == "series").items() if m]
+    if len(factors) == 1 and n in factors[0].inside and (sign := ctx.sign(factors[0])) and sign.fact.strict:
+        bare = Goal(ctx, ctx.cancelled(goal.poly * power_of(ctx, sign.fact.poly, -1)), goal.strict)
+        for move in _from_start(bare, n, start, cost - 0.3):
+            yield replace(move, finish=partial(_scaled, goal, sign.fact, move))
+
+
+def _scaled(goal: Goal, scale: Fact, move: Move, facts: list[Fact]) -> Fact:
+    return goal.ctx.combine(goal.poly, [(1, [scale, move.finish(facts)])])
 
 
 def _from_start(goal: Goal, n: Atom, start: Poly, cost: float) -> Iterator[Move]:
