@@ -11,6 +11,7 @@ from proofs_checks.search.reduction import abstraction, polys, rescaling, select
 from proofs_checks.search.reduction.cases import by_alternatives, by_branches, by_conditions, by_pieces, undecided
 from proofs_checks.search.reduction.effort import PRODUCTS, SIDE_STEPS
 from proofs_checks.search.reduction.extremes import by_test_vector
+from proofs_checks.search.reduction.factors import by_factors
 from proofs_checks.search.reduction.induction import by_induction
 from proofs_checks.search.reduction.lemmas import Known
 from proofs_checks.search.reduction.products import Products
@@ -42,6 +43,7 @@ class Inequality:
         if any(formula in lemma.gist for lemma in scope.universals if not lemma.variables):
             yield from by_conditions(scope, formula, splits)
         yield by_branches(scope, formula, splits)
+        yield by_factors(scope, formula, splits)
         piece = undecided(scope, formula) if splits else None
         if piece and piece.op == "abs":
             yield by_pieces(scope, formula, piece, splits)
@@ -106,6 +108,9 @@ class Inequality:
     def _again_narrowly(self) -> Attempts:
         """The other generations, where chains of facts can be long because they are few."""
         scope, formula, narrow = self.scope, self.formula, self._narrow
+        if len(narrow.facts) <= NARROW_FACTS and narrow.advance():
+            yield self._products(narrow).proof(formula, PRODUCTS)
+        yield by_test_vector(scope, formula, self.splits, ("op",))
         while narrow.generation < GENERATIONS and len(narrow.facts) <= NARROW_FACTS and narrow.advance():
             yield self._products(narrow).proof(formula, PRODUCTS // 3)
         narrow.facts += rescaling.below_roots(self._products(narrow), formula, PRODUCTS // 25)
@@ -116,7 +121,6 @@ class Inequality:
             yield chain.proof(formula, PRODUCTS)
             yield from rescaling.attempts(chain, formula, PRODUCTS // 2, factors=0)
         yield from self._as_scalars(narrow, 0.2)
-        yield by_test_vector(scope, formula, self.splits, ("op",))
         squares = Squares(scope, products.given)
         yield squares.proof(formula, PRODUCTS)
         yield from rescaling.attempts(squares, formula, PRODUCTS)

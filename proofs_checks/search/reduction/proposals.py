@@ -80,9 +80,9 @@ def regrouped(normal: Normaliser, atom: Term, measured: Sequence[Term]) -> Itera
                         pending += [
                             key for key in pieces[piece] if key not in pending and len(key[0]) <= max(map(len, own)) + 1
                         ]
-    left = pending[len(target) == 1 :] if pieces else []  # A single word is not to be written as itself.
-    bare = {words.matrix_of({word: {m: 1}}, matrix): {(word, m): 1} for word, m in left}
-    for offered in (pieces, pieces | bare) if pieces else ():
+    bare = {words.matrix_of({word: {m: 1}}, matrix): {(word, m): 1} for word, m in pending}
+    new = dict(list(bare.items())[len(target) :])  # Its own words come last, or it would be written as itself.
+    for offered in [pieces, pieces | new, pieces | bare][: 2 + (len(target) > 1)] if pieces else ():
         columns = [{key: sign * c for key, c in column.items()} for column in offered.values() for sign in (1, -1)]
         if (weights := polys.weights_for(columns, target)) is not None:
             signed = [weights[2 * k] - weights[2 * k + 1] for k in range(len(offered))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import partial
 from itertools import islice, product, starmap
 from typing import TYPE_CHECKING
@@ -33,6 +34,7 @@ def attempts(products: Products, formula: Term, most: int, factors: int = _MOST_
         products, formula, most, lambda cleared: products.proof(cleared, 2 * most) or _squared(products, cleared, most)
     )
     yield _squared(products, formula, most)
+    yield _squared_after_hypothesis(products, formula, most)
     signed = [atom for atom in polys.atoms(poly) if atom in products.signs]
     for atom in sorted(signed, key=polys.is_scalar)[:factors]:
         yield _by_factor(scope, products, formula, atom, most)
@@ -85,6 +87,22 @@ def _squared(products: Products, formula: Term, most: int) -> Proof | None:
         if side
     )
     return next(filter(None, proofs), None)
+
+
+def _squared_after_hypothesis(products: Products, formula: Term, most: int) -> Proof | None:
+    """Where one hypothesis alone speaks of a trace of the goal, it takes that trace away."""
+    scope = products.scope
+    poly = scope.normal.of(formula.args[0])
+    for monomial, c in polys.ordered(poly):
+        about = [it for it in scope.signs if monomial in scope.poly(it)]
+        if len(about) == 1 and [atom.op for atom, _ in monomial] == ["inner"]:
+            [known] = about
+            weight = Fraction(c) / scope.poly(known)[monomial]
+            rest = apply(">=", polys.term_of(polys.difference(poly, polys.scaled(weight, scope.poly(known)))))
+            if weight > 0 and (proof := _squared(products, rest, most)):
+                parts = [(polys.constant(weight), known), (polys.constant(1), Known(rest, proof))]
+                return scope.normal.derived(formula, parts).proof
+    return None
 
 
 def _is_root(atom: Term) -> bool:

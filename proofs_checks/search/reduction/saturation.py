@@ -127,7 +127,7 @@ class Saturation:
                 self._keep(known.formula, known)
             yield from proposals.for_trace(normal, term, self.measured)
         elif term.op in proposals.NORMS and (self.generation <= 2 or self.is_narrow):
-            yield from proposals.regrouped(normal, term, self.measured)
+            yield from proposals.regrouped(normal, term, self.measured) if self.generation <= 2 else ()
             if product := proposals.factored(normal, term.args[0]):
                 yield apply(term.op, product)
             yield from (apply(term.op, it) for it in proposals.halved(normal, term.args[0]) if self.is_narrow)
