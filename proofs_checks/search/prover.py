@@ -123,7 +123,8 @@ def prove(claim: Claim, steps: int, deadline: float, is_refuted: Callable[[int],
             share = 1 if verdict == "proved" else 0.7
             until = time.monotonic() + share * (deadline - time.monotonic())
             search = Search(int(steps * (share if not place else 0.3)), until)
-            search.is_hopeless = is_refuted
+            # Where no point was found, the refuter is unlikely to find one soon.
+            search.is_hopeless = is_refuted if points.count else lambda spent: is_refuted(spent // 8)
             try:
                 proof, root = _theorem(search, problem, points, required_theorem(claim, verdict, {})[1])
                 last = proof()

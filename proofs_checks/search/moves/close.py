@@ -29,7 +29,9 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
         if not ctx.points.count or any(
             len(monomial) > 1 or (monomial and monomial[0][1] > 1) for monomial in poly.terms
         ):
-            yield Later(0.8, lambda: with_products(goal))
+            is_polynomial = all(atom.kind == "var" for atom in poly.atoms) and len(poly.variables) > 1
+            is_first = is_polynomial and (goal is ctx.search.attempted or not ctx.points.count)
+            yield Later(-2.5 if is_first else 0.8, lambda: with_products(goal))
     if len(ctx.facts) > 2:
         yield Later(1.5, lambda: _eliminating(goal))
     if not goal.strict and is_integer(poly.term) and any(atom.kind in ("floor", "ceil") for atom in poly.atoms):

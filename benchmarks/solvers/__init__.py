@@ -1,0 +1,1 @@
+"""The peers: z3 and cvc5, given claims as SMT-LIB."""
