@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Collection, Mapping
+from dataclasses import replace
+from fractions import Fraction
 from importlib import import_module
 from typing import Any
 
@@ -11,10 +14,15 @@ from proofs_checks.decisions import LINES_A_TRY, MAY_BE_VACUOUS, PROVER_STEPS_A_
 from proofs_checks.kernel import Refusal, check
 from proofs_checks.lines import lines_of
 from proofs_checks.refute import Refuter
+from proofs_checks.refute.constants import written
 from proofs_checks.refuting import refutation, refuter_for, searched
+from proofs_checks.relevance import separated
 from proofs_checks.search import certify, prove
 from proofs_checks.search.lemmas import read_lemmas
+from proofs_checks.search.steps import last_step
 from symbolic.claims import Claim
+from symbolic.terms import Term
+from symbolic.text import claim_to_text
 
 __all__ = ["Decision", "allowance", "decide", "prepare"]
 
@@ -58,6 +66,8 @@ def decide(claim: Claim, seconds: float, lemmas: Mapping[str, Mapping[str, Any] 
     try:
         if claim.is_fact:
             return _attacked(claim, seconds, started)
+        if not lines_of(claim) and not claim.tries and (separation := separated(claim)).aside:
+            return _with_the_rest(claim, decide(separation.core, seconds), separation.aside)
         if _is_plain(claim):
             return _decide(claim, seconds, started)
         from proofs_checks.guided import Guided
@@ -65,6 +75,18 @@ def decide(claim: Claim, seconds: float, lemmas: Mapping[str, Mapping[str, Any] 
         return Guided(claim, seconds, allowance(claim, seconds), lemmas or {}).decision()
     except Refusal as refusal:
         return Decision("unknown", tried=f"the search made a certificate, and the kernel refused it: {refusal}")
+
+
+def _with_the_rest(claim: Claim, of_core: Decision, aside: Mapping[Term, Fraction]) -> Decision:
+    """A proof of the core is one of the claim, and a counterexample needs only the values that were set aside."""
+    if of_core.certificate is None:
+        return of_core
+    certificate: dict[str, Any] | None = {**of_core.certificate, "claim": claim_to_text(claim)}
+    witness = {}
+    if of_core.failure:
+        witness = {it.name: of_core.witness.get(it.name) or written(aside[it.term]) for it in claim.variables}
+        certificate = certify(claim, witness, of_core.verdict, math.inf, last_step(of_core.certificate))
+    return replace(of_core, verdict=check(claim, certificate), certificate=certificate, witness=witness)
 
 
 def _attacked(fact: Claim, seconds: float, started: float) -> Decision:

@@ -10,15 +10,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 from numeric.balls import Balls, Blurred, as_fraction, precision
 from numeric.errors import NoValue
-from numeric.solving import inlined, solutions
+from numeric.margins import conjuncts
+from numeric.solving import solutions
 from numeric.truth import is_met
-from symbolic.claims import Claim, links
+from symbolic.claims import Claim, are_scalar, links
 from symbolic.terms import Term
 
 _PLAIN = tuple(map(Fraction, ("1", "2", "1/2", "0", "-1", "10", "1/10")))
@@ -32,16 +32,15 @@ class Separation(NamedTuple):
     aside: dict[Term, Fraction]
 
 
-@lru_cache(maxsize=2)  # The prover and the refuter both ask.
 def separated(claim: Claim) -> Separation:
-    """Of a scalar claim. Hypotheses for which no point is quickly found stay in the core."""
+    """Only scalars are set aside, and only where a point for them is quickly found. The claim has no proof lines."""
     shown = frozenset().union(*(formula.variables for formula in claim.conclusions))
     hypotheses, aside = claim.hypotheses, dict[Term, Fraction]()
-    for group in groups([shown, *(formula.variables for formula in hypotheses)]):
-        if group.isdisjoint(shown):
-            order = [declared.term for declared in claim.variables if declared.term in group]
+    for group in groups([shown, *(it.variables for it in (*hypotheses, *(x.term for x in claim.variables)))]):
+        own = [formula for formula in hypotheses if not group.isdisjoint(formula.variables)]
+        if group.isdisjoint(shown) and are_scalar(*group, *own):
             with precision(64):
-                aside |= _point(order, [formula for formula in hypotheses if not group.isdisjoint(formula.variables)])
+                aside |= _point([declared.term for declared in claim.variables if declared.term in group], own)
     if not aside:
         return Separation(claim, aside)
     variables = tuple(declared for declared in claim.variables if declared.term not in aside)
@@ -61,8 +60,8 @@ def groups(linked: Sequence[frozenset[Term]]) -> list[frozenset[Term]]:
 def _point(order: Sequence[Term], hypotheses: Sequence[Term]) -> dict[Term, Fraction]:
     """Values for the variables in turn, going back on a choice that leaves the next one none. Empty if that fails."""
     guides: list[list[Term]] = [[] for _ in order]
-    for formula in hypotheses:
-        guides[max(map(order.index, formula.variables))].append(formula)
+    for formula in (part for hypothesis in hypotheses for part in conjuncts(hypothesis)):
+        guides[max(map(order.index, formula.variables), default=0)].append(formula)
     values: dict[Term, Fraction] = {}
     choices = [_choices(order[0], guides[0], values)]
     for _ in range(_TRIES_A_VARIABLE * len(order)):
@@ -86,7 +85,7 @@ def _choices(x: Term, guides: Sequence[Term], values: dict[Term, Fraction]) -> I
     """Plain numbers, and then some on, beside and between the places where a hypothesis is tight."""
     yield from _PLAIN
     roots = []
-    for link in (link for guide in guides for link in links(inlined(guide))):
+    for link in (link for guide in guides for link in links(guide)):
         for formula in solutions(*link.args, x):
             with suppress(Blurred, NoValue):
                 if (root := as_fraction(Balls(values)(formula))) is not None:

@@ -161,9 +161,7 @@ class Claim:
 
     @property
     def is_scalar(self) -> bool:
-        return all(declared.sort in SCALAR_SORTS for declared in self.variables) and not any(
-            term.op in _NOT_SCALAR for term in subterms(*self.hypotheses, *self.conclusions)
-        )
+        return are_scalar(*(declared.term for declared in self.variables), *self.hypotheses, *self.conclusions)
 
 
 @dataclass(frozen=True)
@@ -186,6 +184,11 @@ class Document:
     claims: tuple[Claim, ...]
     templates: tuple[str, ...] = ()  # The file-level `let`s that have a meaning only where they are used.
     informal: tuple[Informal, ...] = ()
+
+
+def are_scalar(*terms: Term) -> bool:
+    parts = subterms(*terms)
+    return not any(it.op in _NOT_SCALAR or (it.op == "var" and it.value.sort not in SCALAR_SORTS) for it in parts)
 
 
 def links(formula: Term) -> list[Term]:

@@ -14,13 +14,12 @@ from numeric.balls import MOST_TERMS
 from numeric.region import Region
 from numeric.sampling import sample_region
 from proofs_checks.refute.candidates import Candidate
-from proofs_checks.refute.constants import complexity, log10, written
+from proofs_checks.refute.constants import complexity, log10
 from proofs_checks.refute.effort import Effort, OutOfTime
 from proofs_checks.refute.hunts import Hunt
 from proofs_checks.refute.judge import Failure, Judge, Outcome
 from proofs_checks.refute.simplify import simplified
 from proofs_checks.refute.targets import Target, targets
-from proofs_checks.relevance import separated
 from symbolic.claims import Claim
 from symbolic.terms import Term, number, relation
 
@@ -52,8 +51,7 @@ class Refuter:
         self.effort = Effort()
         self.found: Counterexample | None = None
         self.uncertified: dict[str, Term] | None = None  # A point that seems to fail, but got no certificate.
-        self._core, self._aside = separated(claim)
-        self._judge = Judge(self._core, self.effort)
+        self._judge = Judge(claim, self.effort)
         self._seen: set[object] = set()
         self._refused_ties = 0
         self._searches = self._schedule()
@@ -76,7 +74,7 @@ class Refuter:
     def _schedule(self) -> Iterator[Iterator[Candidate]]:
         """Yields searches that have not begun, so that running out of time in one does not end the schedule."""
         random = np.random.default_rng(0)
-        base = Region([declared.term for declared in self._core.variables], self._core.hypotheses)
+        base = Region([declared.term for declared in self.claim.variables], self.claim.hypotheses)
         if not base.free:
             yield iter([Candidate({}, base.solved)])
             return
@@ -142,14 +140,14 @@ class Refuter:
         return max(sizes, default=0) < allowance
 
     def _certified(self, point: Candidate, first: Outcome) -> bool:
-        constants = point.constants() | {x: written(value) for x, value in self._aside.items()}
+        constants = point.constants()
         witness = {declared.name: constants[declared.term] for declared in self.claim.variables}
         deadline = self.effort.deadline + _TIME_TO_CERTIFY
         certificate = self.certify(self.claim, witness, first.verdict, deadline)
         if certificate is None:
             self.uncertified = self.uncertified or (None if first.ties else witness)
             return False
-        unhurried = Judge(self._core, Effort())
+        unhurried = Judge(self.claim, Effort())
         failure = unhurried.failure(unhurried.outcome(point.values))
         self.found = Counterexample(first.verdict, witness, certificate, failure)
         return True

@@ -19,7 +19,7 @@ from proofs_checks.kernel.meaning import meaning
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.kernel.sorts import SIGNS
 from proofs_checks.kernel.statements import assumptions_of, required_theorem
-from proofs_checks.relevance import groups, separated
+from proofs_checks.relevance import groups
 from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.context import POINTS, Context, as_constraint
 from proofs_checks.search.elaborate import added, derive
@@ -111,12 +111,11 @@ def prove(claim: Claim, steps: int, deadline: float, is_refuted: Callable[[int],
     It stops if `is_refuted`, which it asks now and then, with the steps that it has spent as a measure of its doubt.
     """
     with searching():
-        core = separated(claim).core
-        problem = Problem.of(core)
+        problem = Problem.of(claim)
         points = problem.sampled()
-        if _seems_false(core, points) and is_refuted(STRONG_DOUBT):
+        if _seems_false(claim, points) and is_refuted(STRONG_DOUBT):
             return Attempt(None, admissible=True)
-        is_closed = not core.variables and bool(core.hypotheses)
+        is_closed = not claim.variables and bool(claim.hypotheses)
         verdicts = ["proved"] if points.count and not is_closed else ["vacuous", "proved"]
         stuck = ""
         for place, verdict in enumerate(verdicts):
@@ -170,13 +169,19 @@ def _is_seen_false(goal: Term, points: Points) -> bool:
     return bool(np.sum(failures) > points.count / 50)  # A few may be due to equations that hold only to rounding.
 
 
-def certify(claim: Claim, witness: Mapping[str, Term], verdict: str, deadline: float) -> dict[str, Any] | None:
-    """A certificate that the claim is `refuted` or `undefined` at a point."""
+def certify(
+    claim: Claim, witness: Mapping[str, Term], verdict: str, deadline: float, partial_proof: Step | None = None
+) -> dict[str, Any] | None:
+    """A certificate that the claim is `refuted` or `undefined` at a point. `partial_proof` has some of its parts."""
     with searching():
         try:
             search = Search(WITNESS_STEPS, deadline)
-            proof = establish(Context(search, Context(search)), required_theorem(claim, verdict, witness)[1])
-            return certificate(claim, verdict, witness, proof())
+            ctx, known = Context(search, Context(search)), partial_proof.formula.args if partial_proof else ()
+            steps = [
+                Step("part", [partial_proof], part) if partial_proof and part in known else establish(ctx, part)()
+                for part in required_theorem(claim, verdict, witness)[1].args
+            ]
+            return certificate(claim, verdict, witness, Step("both", steps))
         except GIVING_UP:
             return None
 
