@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from proofs_checks.citations import Citations
@@ -30,6 +30,7 @@ from proofs_checks.search import prove
 from proofs_checks.search.linking import Certificate
 from proofs_checks.search.prover import Problem, searching
 from proofs_checks.search.reduction import library
+from proofs_checks.search.reduction.effort import Pause
 from proofs_checks.search.reduction.lemmas import Shelf
 from proofs_checks.search.reduction.scripts import Progress, follow
 from proofs_checks.search.steps import Step
@@ -38,11 +39,18 @@ from symbolic.claims import Claim, Position, Statement, Use
 from symbolic.terms import apply, number, relation
 
 # Shares of the time for one line.
+_GLANCE = 0.003
 _FIRST_LOOK = 0.03
 _PROVER = 0.65
 _REFUTER = 0.3
 _VACUITY = 0.1
+_FIRST_STEPS = 60  # Of the prover, between the glance and the first look.
 _TRUE = relation(number(1), ">", number(0))
+
+
+class _Refuted(Exception):
+    def __init__(self, decision: Decision) -> None:
+        self.decision = decision
 
 
 @cache
@@ -76,11 +84,16 @@ class Guided:
 
     def _of_the_claim(self) -> Decision:
         claim, refuter = self.claim, refuter_for(self.claim, 0.9 * LINES_A_TRY * self.seconds)
-        if refuted := self._refuted(refuter, _FIRST_LOOK):
+        # Most false claims fall at a glance, and most true ones to the prover's first steps.
+        is_bare = not self.lines and isinstance(refuter, MatrixRefuter)
+        if refuted := self._refuted(refuter, _GLANCE if is_bare else _FIRST_LOOK):
             if self.lines:  # They get their verdicts all the same.
                 self._follow(replace(claim, goals=tuple(it for it in claim.goals if it.steps) or _nothing(claim)))
             return refuted
-        progress = self._follow(claim)
+        try:
+            progress = self._follow(claim, pause=Pause(_FIRST_STEPS, partial(self._look, refuter)) if is_bare else None)
+        except _Refuted as found:
+            return found.decision
         proved = self._checked(progress.certificate)
         if not proved and (refuted := self._refuted(refuter, _REFUTER)):
             return refuted
@@ -97,11 +110,15 @@ class Guided:
         waits_on = tuple(dict.fromkeys(self.unproved.values()))
         return Decision("unknown", stuck=stuck, tried=self._tried(refuter), waits_on=waits_on)
 
+    def _look(self, refuter: Search | None) -> None:
+        if refuted := self._refuted(refuter, _FIRST_LOOK):
+            raise _Refuted(refuted)
+
     def _budget(self, share: float) -> float:
         return share * self.seconds * REFUTER_STEPS_A_SECOND
 
     def _refuted(self, refuter: Search | None, share: float) -> Decision | None:
-        deadline = min(time.monotonic() + 3 * share * self.seconds, self.deadline)
+        deadline = min(time.monotonic() + 3 * max(share, _FIRST_LOOK) * self.seconds, self.deadline)
         found = refuter and refuter.run(self._budget(share), deadline)
         return refutation(refuter, found, self.seconds, self.deadline) if refuter and found else None
 
@@ -110,12 +127,16 @@ class Guided:
         refused = f"; the kernel refused a step: {self.refusal}" if self.refusal else ""
         return f"the prover, for up to {steps:,} steps{' a line' * bool(self.lines)}, and {searched(refuter)}{refused}"
 
-    def _follow(self, claim: Claim, verdict: str = "proved", share: float = _PROVER) -> Progress:
+    def _follow(
+        self, claim: Claim, verdict: str = "proved", share: float = _PROVER, pause: Pause | None = None
+    ) -> Progress:
         doubted = [line for line in lines_of(claim) if isinstance(line, Use) and line.position in self.unproved]
         steps = share * self.seconds * PROVER_STEPS_A_SECOND
         # However slow its steps are, the prover leaves some time for the refuter.
         until = self.started + 0.8 * self.allowance if verdict == "proved" else self.deadline
-        progress = follow(claim, self.shelf, steps, 1.2 * share * self.seconds, verdict, until=until, doubted=doubted)
+        progress = follow(
+            claim, self.shelf, steps, 1.2 * share * self.seconds, verdict, until=until, doubted=doubted, pause=pause
+        )
         for line, step in progress.theorems.items():
             if isinstance(line, Use) or step.formula is apply("and", *holding([line.formula])):
                 self.theorems.setdefault(line.position, step)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from proofs_checks.search.engine import Exhausted
 from symbolic.terms import Term
@@ -26,6 +26,13 @@ class Unproved(Exception):
         self.formula = formula
 
 
+class Pause(NamedTuple):
+    """Something to do once, if the search lasts so many steps. It may raise to end the search."""
+
+    after: float
+    action: Callable[[], None]
+
+
 @dataclass
 class Effort:
     """Steps are in the unit of the scalar prover's."""
@@ -36,9 +43,14 @@ class Effort:
     nesting: int = 0  # How many side conditions are being proved, each for the last.
     fresh: int = 0
     hopeless: dict[tuple[Term, ...], float] = field(default_factory=dict)  # Scalar goals, and the steps they had.
+    pause: Pause | None = None
 
     def spend(self, steps: float) -> None:
         self.steps -= steps
+        if pause := self.pause:
+            self.pause = pause._replace(after=pause.after - steps) if pause.after > steps else None
+            if self.pause is None:
+                pause.action()
         if self.steps < 0 or time.monotonic() > self.deadline:
             raise Exhausted
 

@@ -19,6 +19,7 @@ from proofs_checks.search.steps import Proof
 from symbolic.terms import Term, instantiate
 
 _MOST_TERMS = 40
+_HIGHEST_DEGREE = 8
 _MOST_DIVISORS = 24
 
 
@@ -32,8 +33,8 @@ def by_factors(scope: Scope, formula: Term, splits: int) -> Proof | None:
     for first, second in _halves(smaller) if lemma and bound and splits and scale > 0 else ():
         assert lemma
         if (share := _share(scope, first, bound)) is not None:
-            rest = {polys.divided(m, share) or frozenset(): c / scale for m, c in bound.items()}
-            parts = {"a": first, "b": second, "c": smaller, "p": {share: 1}, "q": rest}
+            rest: Polynomial = {polys.divided(m, share) or frozenset(): c / scale for m, c in bound.items()}
+            parts: dict[str, Polynomial] = {"a": first, "b": second, "c": smaller, "p": {share: 1}, "q": rest}
             values = lemma.values({name: polys.term_of(it) for name, it in parts.items()})
             [condition] = lemma.conditions
             if proof := scope.attempt(instantiate(condition, values), splits):
@@ -50,11 +51,14 @@ def _has_trace(poly: Polynomial) -> bool:
 def _halves(poly: Polynomial) -> list[tuple[Polynomial, Polynomial]]:
     """If it has just two irreducible factors, each with a trace."""
     atoms = polys.atoms(poly)
-    if not 1 < len(poly) <= _MOST_TERMS or not _has_trace(poly):
+    if not 1 < len(poly) <= _MOST_TERMS or not _has_trace(poly) or max(map(polys.degree, poly)) > _HIGHEST_DEGREE:
         return []
     rows = {tuple(dict(m).get(it, 0) for it in atoms): flint.fmpq(c.numerator, c.denominator) for m, c in poly.items()}
-    content, found = flint.fmpq_mpoly_ctx.get(("x", len(atoms)), "lex").from_dict(rows).factor()
-    factors = [
+    try:
+        content, found = flint.fmpq_mpoly_ctx.get(("x", len(atoms)), "lex").from_dict(rows).factor()
+    except OverflowError:  # python-flint fails to sort factors that have large coefficients.
+        return []
+    factors: list[Polynomial] = [
         {
             frozenset((atom, int(k)) for atom, k in zip(atoms, row, strict=True) if k): Fraction(int(c.p), int(c.q))
             for row, c in factor.to_dict().items()

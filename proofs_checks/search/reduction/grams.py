@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from proofs_checks.kernel.polynomials import Monomial, Polynomial
+from proofs_checks.search.linear import FLOAT_RANGE
 
 Table = Sequence[Sequence[Polynomial]]  # The products of the elements of a basis. It is symmetric.
 Root = list[Fraction]  # A weight for each element.
@@ -32,8 +33,10 @@ def roots(target: Polynomial, columns: Sequence[Polynomial], tables: Sequence[Ta
     """For each table, the combinations to square."""
     rows: dict[Monomial, int] = {}
     for poly in (target, *columns, *(poly for table in tables for line in table for poly in line)):
-        for monomial in poly:
+        for monomial, c in poly.items():
             rows.setdefault(monomial, len(rows))
+            if not 1 / FLOAT_RANGE < max(c, -c) < FLOAT_RANGE:
+                return None
 
     def dense(poly: Polynomial) -> Any:
         vector = np.zeros(len(rows))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from proofs_checks.search.algebra import TooLarge
-from proofs_checks.search.reduction import abstraction, polys, rescaling, selection
+from proofs_checks.search.reduction import abstraction, monotone, polys, rescaling, selection
 from proofs_checks.search.reduction.cases import by_alternatives, by_branches, by_conditions, by_pieces, undecided
 from proofs_checks.search.reduction.effort import PRODUCTS, SIDE_STEPS
 from proofs_checks.search.reduction.extremes import by_test_vector
@@ -66,6 +66,7 @@ class Inequality:
                 yield from by_induction(scope, formula, splits)
         yield from by_alternatives(scope, formula, splits)
         yield from by_conditions(scope, formula, splits)
+        yield self._within(0.5, self._by_entries())
         for facts in selection.selections(scope, formula, saturation.general_facts()):
             yield abstraction.abstractly(scope, formula, facts, 0.5)
 
@@ -102,6 +103,8 @@ class Inequality:
         yield from rescaling.attempts(squares, formula, PRODUCTS, factors=int(len(poly) == 2))
         if narrow.advance():
             yield self._products(narrow).proof(formula, PRODUCTS // 3)
+        if found := monotone.comparisons(self._products(narrow), formula, PRODUCTS // 20):
+            yield Products(scope, [*scope.signs, *narrow.facts, *found]).proof(formula, PRODUCTS // 3)
         yield from self._as_scalars(narrow, 0.1)
         yield by_test_vector(scope, formula, self.splits, ("eig", "sv"))
 
@@ -113,7 +116,7 @@ class Inequality:
         yield by_test_vector(scope, formula, self.splits, ("op",))
         while narrow.generation < GENERATIONS and len(narrow.facts) <= NARROW_FACTS and narrow.advance():
             yield self._products(narrow).proof(formula, PRODUCTS // 3)
-        narrow.facts += rescaling.below_roots(self._products(narrow), formula, PRODUCTS // 25)
+        narrow.facts += monotone.comparisons(self._products(narrow), formula, PRODUCTS // 20)
         products = self._products(narrow)
         yield products.proof(formula, PRODUCTS)
         for facts in list(selection.chains(scope, formula, narrow.facts))[-1:]:
@@ -124,6 +127,18 @@ class Inequality:
         squares = Squares(scope, products.given)
         yield squares.proof(formula, PRODUCTS)
         yield from rescaling.attempts(squares, formula, PRODUCTS)
+        by_traces = partial(squares.by_traces, splits=self.splits)
+        yield by_traces(formula) or (rescaling.squared(squares, formula, by_traces) if formula.op == ">=" else None)
+
+    def _by_entries(self) -> Attempts:
+        """Where something is known of each entry of a vector, its inner products are written as sums."""
+        if any(known.formula.op == "all" for known in self.scope.known.values()):
+            saturation = Saturation(self.scope, self.formula)
+            saturation.pool.has_entries = True
+            for _ in range(2):
+                saturation.advance()
+                yield self._products(saturation).proof(self.formula, PRODUCTS // 3)
+            yield from term_by_term(self.scope, self.formula, saturation.facts, self.splits)
 
     @cached_property
     def _narrow(self) -> Saturation:

@@ -19,6 +19,8 @@ NORMS = ("fro", "op", "l1", "linf")
 _LONGEST_SPLIT = 4
 _MOST_PIECES = 60
 
+_Rows = dict[tuple[Word, Monomial], polys.Number]
+
 
 def _times(*matrices: Term | Word) -> Term:
     factors = [polys.product_of(it) if isinstance(it, tuple) else it for it in matrices if it != ()]
@@ -61,14 +63,14 @@ def regrouped(normal: Normaliser, atom: Term, measured: Sequence[Term]) -> Itera
     own = spelling.keys()
     others = [it for it in measured if words.spelt(normal, it).keys() != own]
     factors = [(it, words.spelt(normal, it)) for other in others for it in (other, apply("transpose", other))]
-    if not factors or (len(spelling) < 2 and not any(() in parts for _, parts in factors)):
+    if not factors or (len(spelling) < 2 and not any(parts.keys() & {(), *own} for _, parts in factors)):
         return
 
-    def rows(piece: Term) -> dict[tuple[Word, Monomial], polys.Number]:
+    def rows(piece: Term) -> _Rows:
         return {(word, m): c for word, poly in words.spelt(normal, piece).items() for m, c in poly.items()}
 
     target = rows(matrix)
-    pending, pieces = list(target), dict[Term, dict[tuple[Word, Monomial], polys.Number]]()
+    pending, pieces = list(target), dict[Term, _Rows]()
     for word, monomial in pending:
         for factor, parts in factors:
             for part in (part for part in parts if part):
@@ -80,7 +82,7 @@ def regrouped(normal: Normaliser, atom: Term, measured: Sequence[Term]) -> Itera
                         pending += [
                             key for key in pieces[piece] if key not in pending and len(key[0]) <= max(map(len, own)) + 1
                         ]
-    bare = {words.matrix_of({word: {m: 1}}, matrix): {(word, m): 1} for word, m in pending}
+    bare: dict[Term, _Rows] = {words.matrix_of({word: {m: 1}}, matrix): {(word, m): 1} for word, m in pending}
     new = dict(list(bare.items())[len(target) :])  # Its own words come last, or it would be written as itself.
     for offered in [pieces, pieces | new, pieces | bare][: 2 + (len(target) > 1)] if pieces else ():
         columns = [{key: sign * c for key, c in column.items()} for column in offered.values() for sign in (1, -1)]
@@ -121,12 +123,11 @@ def factored(normal: Normaliser, matrix: Term) -> Term | None:
 
 def halved(normal: Normaliser, matrix: Term) -> Iterator[Term]:
     """Each way to write it as a product of two, with its inverses as they were written."""
-    factors, pending = [], [factored(normal, matrix) or matrix]
-    while pending:
-        it = pending.pop()
-        if it.op == "times":
-            pending += it.args[::-1]
-        else:
-            factors.append(normal.rules.introduced.get(it, it))
-    for cut in range(1, len(factors)):
-        yield apply("times", polys.product_of(tuple(factors[:cut])), polys.product_of(tuple(factors[cut:])))
+    for whole in filter(None, (matrix, factored(normal, matrix))):
+        factors = [normal.rules.introduced.get(it, it) for it in _factors(whole)]
+        for cut in range(1, len(factors)):
+            yield apply("times", polys.product_of(tuple(factors[:cut])), polys.product_of(tuple(factors[cut:])))
+
+
+def _factors(matrix: Term) -> list[Term]:
+    return [it for arg in matrix.args for it in _factors(arg)] if matrix.op == "times" else [matrix]

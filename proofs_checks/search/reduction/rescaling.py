@@ -5,42 +5,58 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import islice, product, starmap
+from itertools import starmap
 from typing import TYPE_CHECKING
 
-from proofs_checks.kernel.core import HALF, MINUS_ONE, ONE, compare
+from proofs_checks.kernel.core import FALSE, MINUS_ONE, ONE
 from proofs_checks.kernel.polynomials import Monomial, Polynomial
 from proofs_checks.search.reduction import logic, polys
+from proofs_checks.search.reduction.effort import PRODUCTS
 from proofs_checks.search.reduction.lemmas import Known
 from proofs_checks.search.reduction.products import Products
 from proofs_checks.search.steps import Proof, Step, assumed, once
 from symbolic.terms import Term, apply, instantiate
 
 if TYPE_CHECKING:
-    from proofs_checks.search.reduction.scope import Scope
+    pass
 
 _MOST_TERMS = 16
 _MOST_FACTORS = 4
-_MOST_PAIRS = 24
+
+Prover = Callable[[Term], Proof | None]
 
 
 def attempts(products: Products, formula: Term, most: int, factors: int = _MOST_FACTORS) -> Iterator[Proof | None]:
     """With no denominators, with both sides squared, and times each of so many atoms."""
     scope = products.scope
     poly = scope.normal.of(formula.args[0])
+    if formula.op == ">" and poly:
+        yield _by_denial(products, formula, most)
     if formula.op != ">=" or not 1 < len(poly) <= _MOST_TERMS:
         return
     yield _by_clearing(
-        products, formula, most, lambda cleared: products.proof(cleared, 2 * most) or _squared(products, cleared, most)
+        products,
+        formula,
+        most,
+        lambda cleared: (
+            products.proof(cleared, 2 * most) or squared(products, cleared, partial(products.proof, most=most))
+        ),
     )
-    yield _squared(products, formula, most)
+    yield squared(products, formula, partial(products.proof, most=most))
     yield _squared_after_hypothesis(products, formula, most)
     signed = [atom for atom in polys.atoms(poly) if atom in products.signs]
     for atom in sorted(signed, key=polys.is_scalar)[:factors]:
-        yield _by_factor(scope, products, formula, atom, most)
+        yield _by_factor(products, formula, atom, most)
 
 
-def _by_clearing(products: Products, formula: Term, most: int, prove: Callable[[Term], Proof | None]) -> Proof | None:
+def _by_denial(products: Products, formula: Term, most: int) -> Proof | None:
+    """As a fact, the goal's denial can be multiplied by atoms that may be 0."""
+    denial = Known.assumed(logic.opposite(formula))
+    absurdity = Products(products.scope, [*products.given, denial]).proof(FALSE, most)
+    return absurdity and once(lambda: logic.by_cases(formula, assumed(formula), Step("absurd", [absurdity()], formula)))
+
+
+def _by_clearing(products: Products, formula: Term, most: int, prove: Prover) -> Proof | None:
     scope = products.scope
     poly = scope.normal.of(formula.args[0])
     pairs = [pair for monomial in poly for pair in polys.factors(monomial) if _is_reciprocal(pair[0])]
@@ -73,7 +89,7 @@ def _is_reciprocal(atom: Term) -> bool:
     return atom.op == "pow" and atom.args[1] is MINUS_ONE
 
 
-def _squared(products: Products, formula: Term, most: int) -> Proof | None:
+def squared(products: Products, formula: Term, prove: Prover) -> Proof | None:
     """The larger side is the terms of known sign; or else, if one term is a root or a norm, all the others."""
     poly = products.scope.normal.of(formula.args[0])
     if not any(power % 2 and _is_root(atom) for monomial in poly for atom, power in monomial):
@@ -82,7 +98,7 @@ def _squared(products: Products, formula: Term, most: int) -> Proof | None:
     lone = [{m: c} for m, c in poly.items() if c < 0 and any(_is_root(atom) for atom, _ in m)]
     sides = [larger, *([polys.difference(poly, lone[0])] if len(lone) == 1 else [])]
     proofs = (
-        _by_squares(products.scope, products, formula, polys.difference(side, poly), side, most)
+        by_squares(products, formula, polys.difference(side, poly), side, prove)
         for side in sides[: 1 + (sides[0] != sides[-1])]
         if side
     )
@@ -99,7 +115,7 @@ def _squared_after_hypothesis(products: Products, formula: Term, most: int) -> P
             [known] = about
             weight = Fraction(c) / scope.poly(known)[monomial]
             rest = apply(">=", polys.term_of(polys.difference(poly, polys.scaled(weight, scope.poly(known)))))
-            if weight > 0 and (proof := _squared(products, rest, most)):
+            if weight > 0 and (proof := squared(products, rest, partial(products.proof, most=most))):
                 parts = [(polys.constant(weight), known), (polys.constant(1), Known(rest, proof))]
                 return scope.normal.derived(formula, parts).proof
     return None
@@ -110,50 +126,33 @@ def _is_root(atom: Term) -> bool:
     return atom.op in ("fro", "op", "sv", "l1", "pow", "abs") and not _is_reciprocal(atom)
 
 
-def below_roots(products: Products, formula: Term, most: int) -> list[Known]:
-    """That an atom is at most a root in the goal, where the facts say so of their squares."""
-    poly = products.scope.normal.of(formula.args[0])
-    roots = [
-        it for it in polys.atoms({m: c for m, c in poly.items() if c > 0}) if it.op == "pow" and it.args[1] is HALF
-    ]
-    squares = (
-        m for fact in products.facts for m, c in fact.poly.items() if c < 0 and len(m) == 1 and len(fact.poly) == 2
-    )
-    bounded = dict.fromkeys(atom for m in squares for atom, power in m if power == 2 and atom.op in ("fro", "op", "l1"))
-    found = []
-    for root, atom in islice(product(roots, bounded), _MOST_PAIRS):
-        bound = compare(root, ">=", atom)
-        if proof := _by_squares(products.scope, products, bound, polys.single(atom), polys.single(root), most):
-            found.append(Known(bound, proof))
-    return found
-
-
-def _by_squares(
-    scope: Scope, products: Products, formula: Term, smaller: Polynomial, larger: Polynomial, most: int
+def by_squares(
+    products: Products, formula: Term, smaller: Polynomial, larger: Polynomial, prove: Prover
 ) -> Proof | None:
+    scope = products.scope
     lemma = scope.effort.shelf.by_name.get("from-squares")
     if lemma is None:
         return None
     values = lemma.values({"a": polys.term_of(smaller), "b": polys.term_of(larger)})
     [condition] = lemma.conditions
     sign, squares = instantiate(condition, values).args
-    of_squares = products.proof(squares, most)
-    of_sign = of_squares and Products.proof(products, sign, most)
+    of_squares = prove(squares)
+    of_sign = of_squares and Products.proof(products, sign, PRODUCTS // 4)
     if not (of_squares and of_sign):
         return None
     premises = [partial(logic.from_rule, "both", [of_sign, of_squares])]
     return scope.normal.derived(formula, [(polys.constant(1), lemma.given(values, premises).parts()[-1])]).proof
 
 
-def _by_factor(scope: Scope, products: Products, formula: Term, atom: Term, most: int) -> Proof | None:
+def _by_factor(products: Products, formula: Term, atom: Term, most: int) -> Proof | None:
     multiplied = products.proof(apply(">=", apply("mul", formula.args[0], atom)), most)
     if multiplied is None:
         return None
     positive = apply(">", atom)
     if products.signs[atom].sign == ">":
         return once(lambda: Step("combine", [multiplied(), products.signs[atom].known.proof()], formula, ONE))
-    vanishes = Known(logic.opposite(positive), partial(assumed, logic.opposite(positive)))
-    at_zero = Products(scope, [*products.given, vanishes]).proof(formula, most)
+    vanishes = Known.assumed(logic.opposite(positive))
+    at_zero = Products(products.scope, [*products.given, vanishes]).proof(formula, most)
     if at_zero is None:
         return None
     return once(

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 from proofs_checks.kernel.core import ONE
-from proofs_checks.kernel.sorts import SIGNS, is_integer, is_matrix, is_number, sort_of
+from proofs_checks.kernel.sorts import SIGNS, is_integer, is_number, sort_of
 from proofs_checks.search.reduction import expectations, polys, proposals, sums, words
 from proofs_checks.search.reduction.lemmas import Known, Lemma, is_matrix_equation
 from proofs_checks.search.reduction.matching import Trigger, triggers_in
+from proofs_checks.search.reduction.pool import Pool
 from symbolic.terms import Term, apply, instantiate, subterms
 
 if TYPE_CHECKING:
@@ -20,15 +21,11 @@ MOST_FACTS = 500
 _MOST_COMPLETIONS = 12
 _MOST_SUMS = 8
 _SIGNS = {"fro": "frobenius", "op": "op-nonnegative", "l1": "l1-nonnegative", "linf": "linf-nonnegative"}
-# Where a claim speaks of one of these, the others are worth knowing of the same matrices.
-_EXCHANGES = {"op": ("fro", "eig"), "eig": ("op",), "sv": ("op",), "det": ("eig",), "kl": ("l1",), "linf": ("l1",)}
 
 
-def _load(term: Term) -> int:
-    """How much matrix there is in an atom."""
-    if term.op == "inner" and term.args[0] is term.args[1]:
-        return polys.weight(term.args[0])
-    return sum(polys.weight(arg) for arg in term.args if is_matrix(arg) and arg.op != "identity")
+def _kinds_near(goal: Term) -> set[str]:
+    kinds = {term.op for term in triggers_in(goal)} | {"eig"}
+    return kinds | ({"fro", "inner"} if kinds & {"fro", "inner"} else set()) | ({"op"} if "sv" in kinds else set())
 
 
 class Saturation:
@@ -36,9 +33,6 @@ class Saturation:
 
     def __init__(self, scope: Scope, goal: Term, *, is_narrow: bool = False) -> None:
         self.scope, self.is_narrow = scope, is_narrow
-        self.pool: dict[str, dict[Term, None]] = {}  # The terms that a lemma may match, by op.
-        self.present: set[Term] = set()  # The atoms of the normal forms so far.
-        self.letters: set[Term] = set()
         self.tried: set[Term] = set()
         self.facts: list[Known] = []
         self.general: set[Known] = set()  # The facts that the scalar prover would not know by itself.
@@ -46,40 +40,23 @@ class Saturation:
         self.generation = 0
         self.later: list[Term] = []
         # A side condition gets only the lemmas that stay among its own kinds of atom.
-        self.kinds = {term.op for term in triggers_in(goal)} | {"eig"} if scope.effort.nesting else None
-        self.kinds = self.kinds and self.kinds | ({"fro", "inner"} if self.kinds & {"fro", "inner"} else set())
-        self.kinds = self.kinds and self.kinds | ({"op"} if "sv" in self.kinds else set())
+        self.kinds = _kinds_near(goal) if scope.effort.nesting else None
         given = [known.formula for known in scope.known.values() if known.formula.op in (*SIGNS, "or")]
-        self.background = self._entered(given) if self.kinds is None else []
-        self.frontier = self._entered([goal])
-        self.own = {*self.background, *self.frontier}
+        self.pool = Pool(scope)
+        self.background = self.pool.entered(given) if self.kinds is None else []
+        self.frontier = self.pool.entered([goal])
+        if is_narrow:
+            self.pool.allow_exchanges()
         equations = [it.args[0].args[0] for it in given if is_matrix_equation(it)]
         self.has_equations = any(it.op != "plus" or it.args[0].op != "transpose" for it in equations)
-        self.has_entries = any(
+        self.pool.has_entries = any(
             term.op == "entry" for term in subterms(goal, *(it.formula for it in scope.signs if it.formula.op != "="))
         )
         written = triggers_in(goal, *given) if self.kinds is None else []
         self.lengths = [term.args[0] for term in written if term.op == "fro"][:8]
         arguments = [term.args[0] for term in written if term.op in (*proposals.NORMS, "eig", "sv")]
         arguments += [words.less(*term.args) for term in written if term.op == "kl" and is_narrow]
-        ops = {term.op for term in written}
-        self.exchanges = {other for op in ops for other in (op, *_EXCHANGES.get(op, ()))} if is_narrow else set()
         self.measured = [it for it in dict.fromkeys(arguments) if len(words.spelt(scope.normal, it)) > 1]
-
-    def _entered(self, formulas: Iterable[Term]) -> list[Term]:
-        """Their atoms, as written and in normal form."""
-        found: list[Term] = []
-        for formula in formulas:
-            written = triggers_in(formula)
-            if is_matrix_equation(formula):
-                self.pool.setdefault("inner", {})[written.pop(0)] = None
-            normal = [atom for term in written if is_number(term) for atom in polys.atoms(self.scope.normal.of(term))]
-            self.present.update(normal)
-            found += [*written, *triggers_in(*normal)]
-        for term in found:
-            self.pool.setdefault(term.op, {})[term] = None
-        self.letters.update(it for it in subterms(*found) if it.op in ("inverse", "sqrtm"))
-        return list(dict.fromkeys(found))
 
     def general_facts(self) -> list[Known]:
         return [known for known in self.facts if known in self.general]
@@ -99,7 +76,7 @@ class Saturation:
                 self._use(lemma, {})
         for left, right in combinations(self.lengths, 2) if self.generation > 1 else ():
             pair = apply("inner", left, right)
-            if sort_of(left) is sort_of(right) and pair not in self.tried and self._is_present(pair):
+            if sort_of(left) is sort_of(right) and pair not in self.tried and self.pool.is_present(pair):
                 frontier.append(pair)
         for term in frontier:
             if term not in self.tried and len(self.facts) < MOST_FACTS:
@@ -122,7 +99,7 @@ class Saturation:
 
     def _other_forms(self, term: Term) -> Iterator[Term]:
         normal = self.scope.normal
-        if term.op == "inner" and term.args[0].op == "identity" and term in self.present:
+        if term.op == "inner" and term.args[0].op == "identity" and term in self.pool.present:
             for known in words.consequences(normal, term) if self.generation <= 2 else ():
                 self._keep(known.formula, known)
             yield from proposals.for_trace(normal, term, self.measured)
@@ -131,16 +108,18 @@ class Saturation:
             if product := proposals.factored(normal, term.args[0]):
                 yield apply(term.op, product)
             yield from (apply(term.op, it) for it in proposals.halved(normal, term.args[0]) if self.is_narrow)
-        elif term.op == "E" and term in self.present and is_number(term):
+        elif term.op == "E" and term in self.pool.present and is_number(term):
             for known in expectations.known_on_average(self.scope, term):
                 self._keep(known.formula, known, is_followed=False)
-        elif term.op == "sum" and term in self.present:
+        elif term.op == "sum" and term in self.pool.present:
             self._about_sum(term)
 
     def _about_sum(self, total: Term) -> None:
         """Relate it to the same sum with a term fewer, and add up what is known of its terms."""
         scope, (body, low, high) = self.scope, total.args
-        for other in [it for it in self.pool["sum"] if it in self.present and it.args[0] is body and it is not total]:
+        for other in [
+            it for it in self.pool.of("sum") if it in self.pool.present and it.args[0] is body and it is not total
+        ]:
             gaps = [
                 polys.value_of(polys.difference(*map(scope.normal.of, pair)))
                 for pair in zip(total.args[1:], other.args[1:], strict=True)
@@ -160,7 +139,9 @@ class Saturation:
         if self.kinds is not None:
             return
         inner = scope.ranging(low, high)
-        alike = [it for it in self.pool["sum"] if it in self.present and it.args[1:] == (low, high)][-_MOST_SUMS:]
+        alike = [it for it in self.pool.of("sum") if it in self.pool.present and it.args[1:] == (low, high)][
+            -_MOST_SUMS:
+        ]
         for name, values in sums.comparisons(inner, total, alike):
             if (named := scope.effort.shelf.by_name.get(name)) and is_integer(low) and is_integer(high):
                 self._use(named, named.values({**values, "m": low, "n": high}))
@@ -176,7 +157,7 @@ class Saturation:
             self.seen.add(key)
             self.facts.append(known)
             self.general.add(known)
-            self.frontier += self._entered([known.formula]) if is_followed else []
+            self.frontier += self.pool.entered([known.formula]) if is_followed else []
 
     def _match(self, term: Term) -> None:
         own = [(lemma, it) for lemma in self.scope.universals for it in lemma.triggers or lemma.other_triggers]
@@ -198,7 +179,7 @@ class Saturation:
             return
         for pattern in sorted((*lemma.triggers, *lemma.other_triggers), key=polys.weight, reverse=True):
             if not pattern.variables.isdisjoint(unset):
-                terms = list(self.pool.get(pattern.op, ()))
+                terms = list(self.pool.of(pattern.op))
                 found = [it for term in terms for it in trigger.matched(pattern, term) if len(it.unset) < len(unset)]
                 for extended in found:
                     yield from self._completed(lemma, extended)
@@ -211,56 +192,9 @@ class Saturation:
                     return
 
     def _is_worthwhile(self, lemma: Lemma, values: dict[Term, Term], term: Term) -> bool:
-        """An instance may bring in only atoms that are simpler than the one that it was found for."""
         if lemma.is_hypothesis:
             return self.generation <= (3 if self.kinds is None else 1 + (self.scope.effort.nesting == 1))
-        if not any(x.value.sort == "function" for x in lemma.variables) and any(
-            instantiate(condition, values) not in self.scope.known for condition in lemma.entrywise_types[:1]
-        ):
-            return False  # Only what is declared a distribution is taken for one.
-        atoms = [instantiate(pattern, values) for pattern in lemma.opaque_triggers]
-        alike = [atom for atom in atoms if atom.op == term.op and atom is not term]
-        # A divergence bounds a distance, and two determinants that are both spoken of may differ by a new form.
-        are_known = term.op == "det" and alike and not any(map(self._has_new_letter, alike))
-        if self.is_narrow and (term.op == "kl" or (are_known and all(map(self._is_present, alike)))):
-            return all(atom.op != "sum" or self.has_entries for atom in atoms) and not self._is_idle(lemma, values)
-        for atom in atoms:
-            if atom in self.pool.get(atom.op, ()) or atom is term or not is_number(atom):
-                continue
-            if self._has_new_letter(atom):
-                return False
-            slack = _load(term) - _load(atom)
-            is_entrywise = atom.op in ("sum", "entry")
-            is_free = {atom.op, term.op} in ({"fro", "inner"}, {"eig"}, {"sv", "eig"})
-            is_free |= (
-                atom.op in self.exchanges and term in self.own and term.op != "inner" and atom.args[0] is term.args[0]
-            )
-            if any(x.value.sort == "function" for x in lemma.variables):
-                is_simpler = polys.weight(atom) < polys.weight(term)
-            elif is_entrywise:
-                is_simpler = self.has_entries
-            else:
-                is_usual = atom.op in ("inner", "fro", "op", "eig") or atom.op in (*self.pool, *self.exchanges)
-                is_part = atom.op == term.op and term.args[0].op == "scale" and term.args[0].args[1] is atom.args[0]
-                is_simpler = is_part or (slack > 0 and is_usual) or (is_free and (slack == 0 or term.op == "sv"))
-            if not is_simpler and not self._is_present(atom):
-                return False
-        return not self._is_idle(lemma, values)
-
-    def _has_new_letter(self, atom: Term) -> bool:
-        return any(it.op in ("inverse", "sqrtm") and it not in self.letters for it in subterms(atom))
-
-    def _is_idle(self, lemma: Lemma, values: dict[Term, Term]) -> bool:
-        """Whether it is about the difference between a matrix and itself."""
-        return any(not words.spelt(self.scope.normal, instantiate(it, values)) for it in lemma.differences)
-
-    def _is_present(self, atom: Term) -> bool:
-        if atom.op == "E":
-            return False  # Working out a new expectation can take very long.
-        # Normal forms take time, and seldom change an atom's kind or variables.
-        if atom.op != "inner" and not any(it.variables == atom.variables for it in self.pool.get(atom.op, ())):
-            return False
-        return self.present.issuperset(polys.atoms(self.scope.normal.of(atom)))
+        return self.pool.admits(lemma, values, term)
 
     def _use(self, lemma: Lemma, values: dict[Term, Term]) -> None:
         key, scope = (lemma, *(values[x] for x in lemma.variables)), self.scope
@@ -271,14 +205,14 @@ class Saturation:
             scope.effort.spend(0.1)
             # The sign of an argument of `sqrt` or `1/x` is mostly known already, and a long search for it mostly vain.
             is_routine = not lemma.kinds and not lemma.is_hypothesis and not all(map(polys.is_scalar, values.values()))
-            with scope.effort.aside(2 * is_routine):
+            with scope.effort.aside(2 * (is_routine or (self.is_narrow and self.generation > 2))):
                 known = lemma.at(scope, values)
             if known is None:
                 return
             gist = {instantiate(formula, values) for formula in lemma.gist}
             scope.instances[key] = [part for part in known.parts() if part.formula in gist]
         useful = [it for it in scope.instances[key] if it.formula.op in SIGNS and not is_matrix_equation(it.formula)]
-        entered = self._entered(known.formula for known in useful)
+        entered = self.pool.entered(known.formula for known in useful)
         for known in useful:
             content = frozenset(scope.poly(known).items()), known.formula.op
             if content not in self.seen and (content[0] or content[1] == ">"):

@@ -21,7 +21,7 @@ from proofs_checks.search.prover import searching
 from proofs_checks.search.reduction import events, library, polys
 from proofs_checks.search.reduction.binders import Closer, entered, introduced, obtained, through
 from proofs_checks.search.reduction.closed import ClosedProver, Guesses, open_choices
-from proofs_checks.search.reduction.effort import Effort, Unproved
+from proofs_checks.search.reduction.effort import Effort, Pause, Unproved
 from proofs_checks.search.reduction.goals import prove
 from proofs_checks.search.reduction.lemmas import Known, Shelf, conjuncts, lemma_of, limits
 from proofs_checks.search.reduction.scope import Scope
@@ -190,9 +190,11 @@ def follow(
     *,
     until: float = math.inf,
     doubted: Collection[Use] = (),
+    pause: Pause | None = None,
 ) -> Progress:
     """`steps` and `seconds` are for each line, and `until` for all. What a `doubted` line gives is only assumed."""
     script = Script(shelf, steps, seconds, until, doubted)
+    script.effort.pause = pause
     hypotheses, conclusion = required_theorem(claim, verdict, {})
     with searching():
         try:

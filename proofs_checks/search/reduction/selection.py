@@ -88,7 +88,7 @@ def _reversed(directions: set[Direction]) -> set[Direction]:
 
 
 def chains(scope: Scope, goal: Term, found: Sequence[Known]) -> Iterator[list[Known]]:
-    """Ever longer chains of bounds that start from the goal, and never need an atom bounded both ways."""
+    """Ever longer chains of bounds that lead on from the goal, each in the direction in which it is needed."""
     own = _directions(scope.normal.of(goal.args[0]))
     facts = {(frozenset(scope.poly(it).items()), it.formula.op): it for it in (*found, *scope.signs)}.values()
     ways = {known: _directions(scope.poly(known)) for known in facts if polys.value_of(scope.poly(known)) is None}

@@ -6,27 +6,30 @@ own squares have a term in common with the goal, with a hypothesis, or with an e
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from typing import NamedTuple
 
 from proofs_checks.kernel.core import ONE
 from proofs_checks.kernel.polynomials import Monomial, Polynomial, Word, Words
 from proofs_checks.kernel.sorts import sort_of
-from proofs_checks.search.reduction import grams, polys, words
+from proofs_checks.search.algebra import TooLarge
+from proofs_checks.search.reduction import grams, logic, polys, words
 from proofs_checks.search.reduction.equations import eliminated
 from proofs_checks.search.reduction.forms import Form, forms_for, vectors_in
 from proofs_checks.search.reduction.lemmas import Known
 from proofs_checks.search.reduction.products import Column, Fact, Products
-from proofs_checks.search.steps import Proof
-from symbolic.terms import Term
+from proofs_checks.search.steps import Proof, once
+from symbolic.terms import Term, apply
 
 _ROUNDS = 3
 _MOST_ELEMENTS = 90
 _LARGEST_BASIS = 16
 _MOST_MULTIPLIERS = 6
 _MOST_COLUMNS = 300
+_MOST_TERMS = 400
 
 Element = tuple[Monomial, Word]
 
@@ -45,6 +48,11 @@ class Squares(Products):
     """Here the square of a length is written out as traces."""
 
     def proof(self, formula: Term, most: int) -> Proof | None:
+        with suppress(TooLarge):
+            return self._with_squares(formula, most)
+        return None
+
+    def _with_squares(self, formula: Term, most: int) -> Proof | None:
         goal = self._form(formula.args[0])
         ops = {atom.op for atom in polys.opaque_parts(polys.term_of(goal))}
         bases = self._bases(goal) if "inner" in ops or not ops else {}
@@ -54,6 +62,9 @@ class Squares(Products):
         own = (polys.scaled(-1, table[k][k]) for table in tables.values() for k in range(len(table)))
         others = [eliminated(poly, self.synonyms.get)[0] for poly in own]
         columns = self.columns(self.reduced(formula.args[0]), min(most, _MOST_COLUMNS), others)
+        columns += self._multiples(
+            dict.fromkeys([*goal, *(m for table in tables.values() for k, line in enumerate(table) for m in line[k])])
+        )
         columns = [it._replace(poly=poly) for it in columns if (poly := self._expanded(it.poly)[0])]
         bases, tables, columns = _balanced(goal, bases, tables, columns)
         for roots in self._guesses(goal, columns, list(tables.values())):
@@ -66,6 +77,16 @@ class Squares(Products):
                 return proof
         return None
 
+    def by_traces(self, formula: Term, splits: int) -> Proof | None:
+        """As a goal of its own, so that lemmas are gathered about the traces in the squares of its lengths."""
+        poly = self.scope.normal.of(formula.args[0])
+        expanded, equations = self._expanded(poly)
+        if not splits or len(expanded) <= len(poly):
+            return None
+        goal = apply(formula.op, polys.term_of(expanded))
+        proof = self.scope.attempt(goal, splits - 1)
+        return proof and self.scope.normal.derived(formula, [(polys.constant(1), Known(goal, proof)), *equations]).proof
+
     def _expanded(self, poly: Polynomial) -> tuple[Polynomial, list[tuple[Polynomial, Known]]]:
         """With the weighted equations that were taken away."""
         parts = []
@@ -74,6 +95,9 @@ class Squares(Products):
             parts += [(weight, known) for weight, known in new if known]
             taken = (polys.times(weight, self.scope.poly(known)) for weight, known in new if known)
             poly = polys.difference(poly, polys.total(taken))
+            self.scope.effort.spend(len(poly) / 1000)
+            if len(poly) > _MOST_TERMS:
+                raise TooLarge
         return poly, parts
 
     def _length(self, atom: Term) -> Known | None:
@@ -115,18 +139,41 @@ class Squares(Products):
         sizes = {size for it in self.given for x in it.formula.variables for size in x.args}
         return [it for it in found if not sizes.issuperset(polys.atoms(it.poly))][-_MOST_MULTIPLIERS:]
 
+    @cached_property
+    def _quadratics(self) -> list[Fact]:
+        """The hypotheses about lengths and traces, with both sides squared where they compare lengths."""
+        found = []
+        for fact in (it for it in self._hypotheses if any(map(_is_quadratic, polys.atoms(it.poly)))):
+            has_length = any(atom.op == "fro" and power % 2 for monomial in fact.poly for atom, power in monomial)
+            if has_length and fact.sign != "=" and all(map(self.is_nonnegative, fact.poly)):
+                both = polys.term_of({m: max(c, -c) for m, c in fact.poly.items()})
+                if proof := super().proof(apply(">=", both), _MOST_COLUMNS):
+                    factors = [fact.known.proof, proof]
+                    formula = apply(">=", apply("mul", ONE, fact.known.formula.args[0], both))
+                    fact = self.fact(Known(formula, once(partial(logic.from_rule, "product", factors))))
+            found.append(fact._replace(poly=self._expanded(fact.poly)[0]))
+        return found
+
+    def _multiples(self, monomials: Iterable[Monomial]) -> list[Column]:
+        """The multiples of those hypotheses that have one of these terms."""
+        found: dict[object, Column] = {}
+        for monomial, (place, fact) in product(monomials, enumerate(self._quadratics)):
+            divisors = (m for m in fact.poly if fact.sign != "=" and any(_is_quadratic(atom) for atom, _ in m))
+            for rest in (rest for it in divisors if (rest := polys.divided(monomial, it)) is not None):
+                for weight, multiplier, root in self._split(rest):
+                    factor = polys.merged(weight, polys.merged(root, root))
+                    others = () if multiplier is None else (self._multipliers[multiplier],)
+                    if (key := (place, multiplier, factor)) not in found and len(found) < _MOST_COLUMNS:
+                        poly = polys.product([{factor: 1}, fact.poly, *(it.poly for it in others)])
+                        found[key] = Column(poly, {factor: 1}, (fact, *others))
+        return list(found.values())
+
     def _wanted(self, goal: Polynomial) -> list[Monomial]:
         """The terms of the goal, of the hypotheses, and of the multiples of hypotheses that meet the goal."""
-        given = []
-        for poly in (it.poly for it in self._hypotheses if any(map(_is_quadratic, polys.atoms(it.poly)))):
-            is_length = any(atom.op == "fro" and power % 2 for monomial in poly for atom, power in monomial)
-            given.append(self._expanded({polys.merged(m, m): 1 for m in poly} if is_length else poly)[0])
-        found = dict.fromkeys([*goal, *(monomial for poly in given for monomial in poly)])
-        for poly in given:
-            divisors = [m for m in poly if any(_is_quadratic(atom) for atom, _ in m)]
-            rests = {rest: 1 for m in goal for it in divisors if (rest := polys.divided(m, it))}
-            found |= dict.fromkeys(polys.merged(rest, m) for rest in rests for m in poly)
-        return list(found)
+        multiples = (self._expanded(it.poly)[0] for it in self._multiples(goal) if len(it.facts) == 1)
+        return list(
+            dict.fromkeys(m for poly in (goal, *(it.poly for it in self._quadratics), *multiples) for m in poly)
+        )
 
     def _bases(self, goal: Polynomial) -> dict[Block, list[Element]]:
         wanted, bases = self._wanted(goal), dict[Block, list[Element]]()

@@ -92,8 +92,9 @@ def is_symmetric(normal: Normaliser, matrix: Term) -> bool:
     return rows is columns and spelt(normal, matrix) == spelt(normal, apply("transpose", matrix))
 
 
-def _size(word: Word) -> tuple[int, list[int]]:
-    return sum(map(polys.weight, word)), [2 * rank(base(a)) + (a.op == "transpose") for a in word]
+def _size(word: Word) -> tuple[int, int, list[int]]:
+    """Of two words with one weight the shorter is the heavier, so that the inverse of a product is taken apart."""
+    return sum(map(polys.weight, word)), -len(word), [2 * rank(base(a)) + (a.op == "transpose") for a in word]
 
 
 def in_order(spelling: Words) -> list[tuple[Word, Polynomial]]:
@@ -303,7 +304,7 @@ def rewritten(normal: Normaliser, atom: Term) -> Equation | None:
 def _descends(rules: Rules, atom: Term, poly: Polynomial) -> bool:
     """A cycle has no first letter, so a rule such as `A*B = B*A` could turn it round for ever."""
 
-    def height(trace: Term) -> tuple[int, list[int]]:
+    def height(trace: Term) -> tuple[int, int, list[int]]:
         both = [rules.plain(it) for it in (word_of(trace), flipped(word_of(trace)))]
         turns = [it[k:] + it[:k] for it in both for k in range(len(it))] or [()]
         probed = [it for it in turns if it and it[0].op == "transpose" and it[0].args[0] is probe(it[0].args[0])]
