@@ -104,24 +104,24 @@ def test_another_release_is_refused(dask, command, monkeypatch):
     assert "expected this release of bounds on every worker" in run.err
 
 
-def test_a_worker_that_is_killed_midway_costs_nothing(dask, command, monkeypatch):
-    begin, victims = Cluster.begin, []
+def test_a_worker_that_is_killed_midway_costs_nothing(dask, command, monkeypatch, tmp_path):
+    begin, mark = Cluster.begin, tmp_path / "pid"
+    # The first process to take the fourth claim kills its Dask worker, and waits to be taken along.
+    fatal = (
+        "(lambda os, signal: os.path.islink(mark) or [os.symlink(str(os.getpid()), mark), os.kill(os.getppid(), 9),"
+        " signal.pause()])(__import__('os'), __import__('signal')) and work()"
+    )
 
     def beginning(cluster, place, job):
-        begin(cluster, place, job)
-        while place == 11 and not victims:
-            for nanny in dask.workers.values():
-                if len(dask.scheduler.workers[nanny.worker_address].processing) > 1 and not victims:
-                    victims.extend([worker := psutil.Process(nanny.pid), *worker.children()])
-                    worker.kill()
+        work = partial(eval, fatal, {"mark": mark, "work": job.work}) if place == 3 else job.work
+        begin(cluster, place, job._replace(work=work))
 
     monkeypatch.setattr(Cluster, "begin", beginning)
-    text = "var x : real\n" + "".join(f"claim c{k}\n  show exp(x) >= 1 + x + {k % 2}/{k + 2}\n" for k in range(12))
+    text = "var x : real\n" + "".join(f"claim c{k}\n  show exp(x) >= 1 + x + {k % 2}/{k + 2}\n" for k in range(8))
     run = command("check", "f.bounds", "--json", "--no-cache", "--scheduler", dask.scheduler_address, text=text)
-    assert [claim["verdict"] for claim in claims_of(run)] == ["proved", "refuted"] * 6
-    _, alive = psutil.wait_procs(victims, timeout=1)
-    assert victims
-    assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+    assert [claim["verdict"] for claim in claims_of(run)] == ["proved", "refuted"] * 4
+    orphan = int(os.readlink(mark))
+    assert not psutil.pid_exists(orphan) or psutil.Process(orphan).status() == psutil.STATUS_ZOMBIE
 
 
 def test_a_cluster_that_goes_away_costs_no_finished_result(dask, command, monkeypatch):
