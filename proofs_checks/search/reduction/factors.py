@@ -8,7 +8,7 @@ from itertools import islice, product
 
 import flint
 
-from proofs_checks.kernel.core import compare
+from proofs_checks.kernel.core import compare, negative
 from proofs_checks.kernel.polynomials import Monomial, Polynomial
 from proofs_checks.search.reduction import polys
 from proofs_checks.search.reduction.effort import PRODUCTS
@@ -76,15 +76,18 @@ def _halves(poly: Polynomial) -> list[tuple[Polynomial, Polynomial]]:
 
 
 def _share(scope: Scope, factor: Polynomial, bound: Polynomial) -> Monomial | None:
-    """A divisor of the bound that the factor is quickly shown not to exceed."""
+    """A divisor of the bound that the factor is quickly shown not to exceed in size."""
     term = polys.term_of(factor)
     saturation = Saturation(scope, compare(polys.term_of(bound), ">=", term), is_narrow=True)
     saturation.advance()
     products = Products(scope, [*scope.signs, *saturation.facts])
     shares = islice(_divisors(bound), _MOST_DIVISORS)
-    return next(
-        (it for it in shares if products.proof(compare(polys.term_of({it: 1}), ">=", term), PRODUCTS // 10)), None
-    )
+    both = (term, negative(term))
+
+    def is_above(share: Monomial) -> bool:
+        return all(products.proof(compare(polys.term_of({share: 1}), ">=", it), PRODUCTS // 10) for it in both)
+
+    return next(filter(is_above, shares), None)
 
 
 def _divisors(poly: Polynomial) -> Iterator[Monomial]:

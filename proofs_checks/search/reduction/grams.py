@@ -47,20 +47,24 @@ def roots(target: Polynomial, columns: Sequence[Polynomial], tables: Sequence[Ta
     fixed = np.array([_unit(dense(poly)) for poly in columns]).reshape(-1, len(rows))
     whole = [_unit(np.array([list(map(dense, line)) for line in table])) for table in tables]
     spans = [_exact(np.eye(len(table), dtype=int)) for table in tables]
+    guess = None
     for _ in range(_MOST_REDUCTIONS):
         parts = [(span.astype(float), it) for span, it in zip(spans, whole, strict=True)]
         solution = _centre(wanted, fixed, [np.einsum("ai,bj,ijr->abr", s, s, it, optimize=True) for s, it in parts])
         if solution is None:
-            return None
+            break
         weights, grams = solution
         spectra = [np.linalg.eigh(gram) for gram in grams]
-        if all((values > _NEGLIGIBLE).all() for values, _ in spectra):
-            return [_around(gram, span).tolist() for gram, span in zip(grams, spans, strict=True)]
+        least = min(values.min(initial=1) for values, _ in spectra)
+        if least > _NEGLIGIBLE / 100:  # It is kept in case the small eigenvalues turn out not to be zeros.
+            guess = [_around(gram, span).tolist() for gram, span in zip(grams, spans, strict=True)]
+        if least > _NEGLIGIBLE:
+            break
         # Where the target has zeros, every square vanishes there. Keep only the combinations that do.
         fixed = fixed[weights > _NEGLIGIBLE / 100]
         ranges = (vectors[:, values > _NEGLIGIBLE].T for values, vectors in spectra)
         spans = [_rational_span(it @ span.astype(float)) for it, span in zip(ranges, spans, strict=True)]
-    return None
+    return guess
 
 
 def _unit(array: Any) -> Any:

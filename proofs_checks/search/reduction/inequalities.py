@@ -58,12 +58,14 @@ class Inequality:
                 yield from rescaling.attempts(products, formula, most // 2) if generation < 4 else ()
             yield from self._as_scalars(saturation, 0.25 if generation else 0.12)
             if generation == 1:
-                yield self._within(0.6, self._again_narrowly())
+                yield self._within(0.5, self._again_narrowly())
                 if piece and piece.op != "abs":
                     yield by_pieces(scope, formula, piece, splits)
                 yield from term_by_term(scope, formula, saturation.facts, splits)
                 yield from outcome_by_outcome(scope, formula, saturation.facts, splits)
                 yield from by_induction(scope, formula, splits)
+            if generation == 2:
+                yield self._within(0.6, self._last_narrowly())
         yield from by_alternatives(scope, formula, splits)
         yield from by_conditions(scope, formula, splits)
         yield self._within(0.5, self._by_entries())
@@ -117,14 +119,15 @@ class Inequality:
         while narrow.generation < GENERATIONS and len(narrow.facts) <= NARROW_FACTS and narrow.advance():
             yield self._products(narrow).proof(formula, PRODUCTS // 3)
         narrow.facts += monotone.comparisons(self._products(narrow), formula, PRODUCTS // 20)
-        products = self._products(narrow)
-        yield products.proof(formula, PRODUCTS)
+        yield self._products(narrow).proof(formula, PRODUCTS)
         for facts in list(selection.chains(scope, formula, narrow.facts))[-1:]:
             chain = Products(scope, facts)
             yield chain.proof(formula, PRODUCTS)
             yield from rescaling.attempts(chain, formula, PRODUCTS // 2, factors=0)
         yield from self._as_scalars(narrow, 0.2)
-        squares = Squares(scope, products.given)
+
+    def _last_narrowly(self) -> Attempts:
+        formula, squares = self.formula, Squares(self.scope, [*self.scope.signs, *self._narrow.facts])
         yield squares.proof(formula, PRODUCTS)
         yield from rescaling.attempts(squares, formula, PRODUCTS)
         by_traces = partial(squares.by_traces, splits=self.splits)

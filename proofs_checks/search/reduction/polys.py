@@ -69,6 +69,8 @@ def merged(left: Monomial, right: Monomial) -> Monomial:
 
 
 def divided(monomial: Monomial, divisor: Monomial) -> Monomial | None:
+    if divisor <= monomial:
+        return monomial - divisor
     powers = dict(monomial)
     for atom, power in divisor:
         if powers.get(atom, 0) < power:

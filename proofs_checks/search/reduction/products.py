@@ -67,7 +67,10 @@ class Products:
     def reduced(self, term: Term) -> Polynomial:
         """Its normal form, without the atoms that have synonyms."""
         if term not in self._forms:
-            self._forms[term] = eliminated(self.scope.normal.of(term), self.synonyms.get)[0]
+            poly = self.scope.normal.of(term)
+            if not self.synonyms.keys().isdisjoint(atom for monomial in poly for atom, _ in monomial):
+                poly, _ = eliminated(poly, self.synonyms.get)
+            self._forms[term] = {m: c.numerator if c.denominator == 1 else c for m, c in poly.items()}  # For speed.
         return self._forms[term]
 
     def fact(self, known: Known) -> Fact:
