@@ -14,7 +14,18 @@ from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, Rational, num
 from proofs_checks.search.elaborate import added, derive, equation, subtracted
 from proofs_checks.search.facts import Equal, Fact, sign_formula
 from proofs_checks.search.lemmas import lemma
-from proofs_checks.search.steps import Proof, Step, antisymmetry, axiom, congruent, once, restated
+from proofs_checks.search.steps import (
+    Proof,
+    Step,
+    antisymmetry,
+    assumed,
+    axiom,
+    by_sign,
+    congruent,
+    contradiction,
+    once,
+    restated,
+)
 from symbolic.terms import Term, apply
 
 if TYPE_CHECKING:
@@ -161,7 +172,12 @@ def _forms(ctx: Context, fact: Fact) -> Iterator[Fact]:
     main = max((f for f in monomial if f[0].kind == "sum" and f[1] == 1), key=lambda f: len(f[0].args[0]), default=None)
     is_alone = sum(atom.kind == "sum" and exponent >= 1 for atom, exponent in monomial) == 1
     others = [f for f in monomial if not (is_alone and f == main and f[0].term.variables)]
-    signed = [(f, sign) for f in others if (sign := signs.of_monomial(ctx, (f,))) and sign.fact.strict]
+    signed = [(f, sign) for f in others if (sign := signs.of_monomial(ctx, (f,)))]
+    for place, (f, sign) in enumerate(signed if fact.strict and len(signed) < len(monomial) else ()):
+        if not sign.fact.strict and f[1] == 1:
+            signed[place] = f, sign._replace(fact=_as_a_factor(ctx, fact, product, f[0], sign))
+            yield ctx.restate(sign.fact.poly.expanded, signed[place][1].fact)
+    signed = [(f, sign) for f, sign in signed if sign.fact.strict]
     if len(signed) == len(monomial) and monomial and product.terms[monomial] * _total(signed) > 0:
         yield fact  # It may be what gave those signs.
         return
@@ -184,6 +200,22 @@ def _forms(ctx: Context, fact: Fact) -> Iterator[Fact]:
         yield from lemma(ctx, f"power-{suffix}", [bare], a=below, b=above, p=Poly.constant(degree))
 
 
+def _as_a_factor(ctx: Context, whole: Fact, product: Poly, factor: Atom, sign: signs.Sign) -> Fact:
+    """A factor of a positive product is not 0, so its sign is strict."""
+    signed = sign.fact.poly
+    positive, denial = sign_formula(signed, True), sign_formula(-signed, False)
+    [(monomial, c)] = product
+    cofactor = Poly.of(tuple(f for f in monomial if f[0] != factor), c * sign.sign)
+
+    def build() -> Step:
+        zero = antisymmetry(apply("=", signed.term), sign.fact.proof(), assumed(denial))
+        vanishes = derive(ctx, apply("=", whole.poly.term), [(cofactor.term, zero)])
+        absurd = Step("absurd", [contradiction(whole.proof(), vanishes)], positive)
+        return by_sign(signed.term, [(positive, assumed(positive)), (denial, absurd)], positive)
+
+    return Fact(signed, True, build)
+
+
 def _total(signed: list[tuple[tuple[Atom, object], signs.Sign]]) -> int:
     return -1 if sum(sign.sign < 0 for _, sign in signed) % 2 else 1
 
@@ -197,7 +229,7 @@ def equate(ctx: Context, equal: Equal, proof: Proof, unknown: Atom | None = None
         return Fact(side, False, lambda: restated(sign_formula(side, False), zero()))
 
     sides = [one_side(poly), one_side(-poly)]
-    if not poly.variables:
+    if not poly.variables or _skips_the_integers(poly):
         for side in sides:
             _add(ctx, side)
         return
@@ -214,6 +246,8 @@ def equate(ctx: Context, equal: Equal, proof: Proof, unknown: Atom | None = None
         ctx.points = ctx.points.with_column(solved.term, ctx.points.floats(solved.poly))
     for fact in [*ctx.facts, *sides]:
         _narrow(ctx, fact)
+    if solved.term.op == "var":  # An unsolved equation about it would rewrite itself to 0 = 0, and be lost.
+        ctx.rewrites = {t: e for t, e in ctx.rewrites.items() if t.op != "add" or solved.term not in t.variables}
     ctx.rewrites[solved.term] = solved
     ctx.normals = {
         term: e for term, e in ctx.normals.items() if not ctx.is_rewritten(e.poly) and term not in ctx.rewrites
@@ -223,6 +257,12 @@ def equate(ctx: Context, equal: Equal, proof: Proof, unknown: Atom | None = None
     ctx.forget_failures()
     for fact in stale:
         _add(ctx, _without_constant_factor(ctx, ctx.renormalised(fact)))
+
+
+def _skips_the_integers(poly: Poly) -> bool:
+    """Whether it is an integer times a unit that its constant is no multiple of, and so is never 0."""
+    constant, unit = poly.terms.get((), 0), rational_gcd(c for monomial, c in poly if monomial)
+    return bool(constant % unit) and is_integer(((poly - Poly.constant(constant)) * (1 / unit)).term)
 
 
 def _without_constant_factor(ctx: Context, fact: Fact) -> Fact:

@@ -13,6 +13,8 @@ from proofs_checks.search.moves import (
     contradict,
     factor,
     induction,
+    lattice,
+    magnitudes,
     monomials,
     partition,
     pivot,
@@ -27,6 +29,7 @@ from proofs_checks.search.moves import (
 def for_goal(goal: Goal) -> Iterator[Move | Later]:
     if not goal.ctx.points.count:
         yield from contradict.in_void(goal)
+        yield from lattice.in_void(goal)
     yield from factor.moves(goal)
     for family in (
         close,
@@ -34,6 +37,7 @@ def for_goal(goal: Goal) -> Iterator[Move | Later]:
         choices,
         written,
         angles,
+        magnitudes,
         split,
         partition,
         coefficients,

@@ -7,17 +7,19 @@ from functools import partial
 import numpy as np
 from gmpy2 import mpq
 
-from proofs_checks.search.algebra import Atom, Poly, numeral
+from proofs_checks.search.algebra import NOUGHT, Atom, Poly, numeral
 from proofs_checks.search.bisection import Bisection, TooManyBoxes
 from proofs_checks.search.context import Context
 from proofs_checks.search.estimates import estimates
 from proofs_checks.search.facts import Fact
 from proofs_checks.search.goals import Goal, Later, Move
+from proofs_checks.search.moves.partition import summed
 from proofs_checks.search.moves.pivot import slope_of
 from proofs_checks.search.moves.split import by_cases
 from proofs_checks.search.points import Flags, Points
-from proofs_checks.search.ranges import Ranges, limits, simplest_between
+from proofs_checks.search.ranges import Range, Ranges, limits, simplest_between
 from proofs_checks.search.steps import Step, cut, restated
+from proofs_checks.search.taylor import FAR
 from symbolic.terms import substitute
 
 MAX_VARIABLES = 8
@@ -58,6 +60,8 @@ def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
             return
     bounded = {x: (low, high) for x, (low, high) in ends.items() if low and high}
     is_discrete = any(atom.kind in ("series", "factorial", "binomial", "pow") for atom in goal.poly.inside)
+    if len(bounded) == len(ends) > 1 and all(len(Poly.of(monomial).variables) <= 1 for monomial in goal.poly.terms):
+        yield from _separately(goal, {x: (low[0], high[0]) for x, (low, high) in bounded.items()})
     if len(bounded) == len(ends) == 1 and goal.strict:
         yield from _with_margin(goal)
     if len(bounded) == len(ends) and not is_discrete:
@@ -79,6 +83,30 @@ def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
                 0.7 + cost,
                 partial(by_cases, goal, x.poly - Poly.constant(point), cost, is_closed=True),
             )
+
+
+def _separately(goal: Goal, ranges: dict[Atom, Range]) -> Iterator[Move]:
+    """A sum of functions of one variable each is least where each of them is."""
+    parts = [Poly({m: c for m, c in goal.poly if x in Poly.of(m).variables}) for x in ranges]
+    constant = goal.poly - sum(parts, NOUGHT)
+    least = [_least(part, x, ranges[x]) for part, x in zip(parts, ranges, strict=True)]
+    spare = (sum(least) + goal.ctx.points.floats(constant)[0]) / (len(parts) + 1)
+    rounding = 1e-9 * (1 + sum(map(abs, least)))
+    if spare > -rounding:
+        room = (spare, spare / 2) if spare > rounding else (rounding, -rounding)
+        lows = [Poly.constant(simplest_between(*(Fraction(value - gap) for gap in room))) for value in least]
+        parts = [part - low for part, low in zip(parts, lows, strict=True)]
+        yield from summed(goal, "separately", -1.0, [*parts, sum(lows, constant)])
+
+
+def _least(poly: Poly, x: Atom, ends: Range) -> float:
+    low, high = (float(min(max(end, -FAR), FAR)) for end in ends)
+    for _ in range(3):
+        grid = np.linspace(low, high, 2001)
+        values = np.nan_to_num(Points({x.term: grid}, len(grid)).floats(poly), nan=np.inf)
+        best = int(values.argmin())
+        low, high = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
+    return float(values[best]) if abs(values[best]) < 1e100 else np.nan
 
 
 def _with_margin(goal: Goal) -> Iterator[Move]:

@@ -25,7 +25,9 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
             holds = [goal.ctx.points.allows(poly, goal.strict) for poly in each]
             if all(holds):
                 gap = (first - second) * (-1 if atom.kind == "min" else 1) if atom.kind != "abs" else first
-                yield Move("both", -0.5, [*map(goal.need, each)], partial(_by_both, goal, atom, groups[1], gap))
+                is_bounded = any(atom in fact.poly.atoms for fact in goal.ctx.facts)  # That would go to waste.
+                cost = 6.0 if is_bounded else -0.5
+                yield Move("both", cost, [*map(goal.need, each)], partial(_by_both, goal, atom, groups[1], gap))
             elif atom.kind != "abs":
                 yield Later(-1.5, partial(_by_either, goal, atom))
 
@@ -62,4 +64,5 @@ def _by_either(goal: Goal, atom: Atom) -> Iterator[Move]:
         return joined_cases(goal.poly, first.value.term, cases)
 
     if (inner := ctx.assuming(fails)).points.count:
-        yield Move("either", -2.0, [Need(inner, second.value, goal.strict)], finish)
+        is_last = second.value.is_settled  # Otherwise a split on a sign may settle several at once.
+        yield Move("either", -2.0 if is_last else 1.0, [Need(inner, second.value, goal.strict)], finish)

@@ -14,8 +14,13 @@ STEPS = 1500
 
 # Statements are separated by semicolons. Any proof passes, also one by another family of moves.
 GALLERY = {
+    "angles-double": "var x : real; show cos(4*x) = 1 - 8*sin(x)^2*cos(x)^2",
+    "boxes-constraint": "var x, y : real in [0, 2]; assume x^2 + y^2 <= 1; show exp(x) + sin(3*y) <= 3.44",
+    "boxes-separately": "var x, y, z : real in [-3, 3]; show x*sin(3*x) + y*sin(3*y) + z^4 - 3*z^2 >= -5.5",
     "boxes-line": "var x : real in [0, 3]; show sin(3*x) + cos(5*x) <= 1.99",
     "boxes-plane": "var x, y : real in [-1, 1]; show x*exp(y) + cos(3*x + y) >= -3.6",
+    "choices-both": "var a, b, c : real; show abs(a + b + c) <= abs(a) + abs(b) + abs(c)",
+    "choices-either": "var T, u : real > 0; show min(T, u + u^2/T) <= 2*u",
     "close-linear": "var x, y, z : real; assume x + y <= 3 and y - z >= 1; show x + z <= 2",
     "coefficients-convex": "var t : real in [0, 1]; var a, b : real >= 1; show t*a^2 + (1 - t)*b^3 >= 1",
     "compare-roots": "var a, b : real >= 0; show sqrt(a^2 + b^2) <= a + b",
@@ -25,18 +30,28 @@ GALLERY = {
     "factor-denominators": "var a, b : real > 0; show 1/a + 1/b >= 4/(a + b)",
     "induction-sum": "var n : int >= 1; show sum(1/k^2, k, 1, n) <= 2 - 1/n",
     "induction-factorial": "var n : int >= 1; show factorial(n) >= 2^(n - 1)",
+    "induction-bare-sum": "var n : int >= 3; show sum(1/(k*log(k)^3), k, 3, n) <= 0.7",
+    "magnitudes-square": "var x, a : real; var h : real in (0, 1); assume abs(x - a) <= h"
+    "; show abs(x^2 - a^2) <= h*(1 + 2*abs(a))",
+    "monomials-rate": "var n, d, L : real >= 1; assume n >= 8*d^3*L^2 and L^2 >= d; show d^(7/4)*L^(1/2) <= sqrt(n/8)",
     "partition-groups": "var x, y : real >= 1; show log(1 + x) + log(1 + y) <= 2*sqrt(x*y)",
     "pivot-contact": "var x : real >= 0; show log(1 + x) >= x - x^2/2",
     "rename-product": "var x, y : real; show cos(x*y) >= 1 - x^2*y^2/2",
+    "rename-irrational-end": "var x : real in [0, pi]; show sin(x) >= x*(pi - x)/pi",
+    "split-carry": "var x : real; show ceil(2*x) = ceil(x) + ceil(x - 1/2)",
     "split-abs": "var x, y : real; show abs(x + y) + abs(x - y) <= 2*max(abs(x), abs(y))",
     "split-boundary": "var x : real in [0, 1]; var p : real >= 1; show x^p <= x",
     "squares-quartic": "var x, y : real; show x^4 + y^4 + 2 >= 3*x*y + x^2*y/2",
     "squares-on-a-disc": "var x, y : real; assume x^2 + y^2 <= 1; show 5*x + 12*y <= 13",
     "weaken-ceiling": "var x : real >= 1; show ceil(x)^2 <= 4*x^2",
+    "weaken-each-place": "var a, b : real > 0; let m = ceil(max(a, b)); show m + a^2/m + exp(b - m) <= 2*a + b + 2",
     "weaken-hypothesis": "var x, y, a : real > 0; assume x <= a and y <= 1/a; show x*y + x <= 1 + a",
+    "written-factors": "var x, y : real in [-3, 3]; show (2 + (x - y)^4)*(3 + (x^3 + y - 2)^2*(y^2 + 5)) >= 6",
 }
 CONTRADICTIONS = {
     "linear": "var x, y : real; assume x < y and y + 1 < x; show x = 7",
+    "lattice-parity": "var m, n : int; assume 4*m + 6*n = 9; show m = 7",
+    "lattice-circle": "var m, n : int; assume m^2 + n^2 = 3; show m = 7",
     "exponential": "var x : real; assume exp(x) < x; show x = 7",
 }
 BEYOND_REACH = {
