@@ -15,7 +15,7 @@ from proofs_checks.search.reduction.factors import by_factors
 from proofs_checks.search.reduction.induction import by_induction
 from proofs_checks.search.reduction.lemmas import Known
 from proofs_checks.search.reduction.products import Products
-from proofs_checks.search.reduction.saturation import Saturation
+from proofs_checks.search.reduction.saturation import BEYOND_NARROW, Saturation
 from proofs_checks.search.reduction.scope import MAX_NESTING, Scope
 from proofs_checks.search.reduction.squares import Squares
 from proofs_checks.search.reduction.termwise import outcome_by_outcome, term_by_term
@@ -47,7 +47,6 @@ class Inequality:
         piece = undecided(scope, formula) if splits else None
         if piece and piece.op == "abs":
             yield by_pieces(scope, formula, piece, splits)
-        yield self._within(0.4, self._first_narrowly())
         saturation = Saturation(scope, formula)
         for generation in range(GENERATIONS):
             if generation == 1 or not saturation.frontier:
@@ -55,6 +54,7 @@ class Inequality:
             if saturation.advance() or not generation:
                 products, most = self._products(saturation), PRODUCTS // (1 if generation > 1 else 3)
                 yield products.proof(formula, most)
+                yield None if generation else self._within(0.4, self._first_narrowly())
                 yield from rescaling.attempts(products, formula, most // 2) if generation < 4 else ()
             yield from self._as_scalars(saturation, 0.25 if generation else 0.12)
             if generation == 1:
@@ -154,7 +154,7 @@ class Inequality:
         parts: Sequence[Term] = polys.opaque_parts(polys.term_of(self.scope.normal.of(self.formula.args[0])))
         parts = parts or [part for known in self.scope.signs for part in polys.opaque_parts(known.formula)]
         ops = {part.op for part in parts} - {"call"}
-        if ops and ops.isdisjoint(("E", "sum", "if", "entry", "drawn")):
+        if ops and ops.isdisjoint(BEYOND_NARROW):
             with self.scope.effort.share(share), suppress(TooLarge):
                 return next(filter(None, attempts), None)
         return None

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from proofs_checks.search.reduction.scope import Scope
 
 MOST_FACTS = 500
+BEYOND_NARROW = ("E", "sum", "if", "entry", "drawn")
 _MOST_COMPLETIONS = 12
 _MOST_SUMS = 8
 _SIGNS = {"fro": "frobenius", "op": "op-nonnegative", "l1": "l1-nonnegative", "linf": "linf-nonnegative"}
@@ -42,6 +43,7 @@ class Saturation:
         # A side condition gets only the lemmas that stay among its own kinds of atom.
         self.kinds = _kinds_near(goal) if scope.effort.nesting else None
         given = [known.formula for known in scope.known.values() if known.formula.op in (*SIGNS, "or")]
+        given = [it for it in given if not is_narrow or not any(term.op in BEYOND_NARROW for term in subterms(it))]
         self.pool = Pool(scope)
         self.background = self.pool.entered(given) if self.kinds is None else []
         self.frontier = self.pool.entered([goal])
