@@ -147,10 +147,12 @@ def _open(ctx: Context, fact: Fact, depth: int) -> None:
         is_linear = set(groups) == {1} or set(groups) == {0, 1}
         if not is_linear or any(atom in g.inside for g in groups.values()):
             continue
-        if atom.kind in ("floor", "ceil") and len(fact.poly) > 1 and (slope := groups[1].value):
+        if atom.kind in ("floor", "ceil") and (slope := groups[1].value):
             for bound in signs.own_bounds(ctx, atom):
                 if bound.poly.terms.get(((atom, 1),), 0) * slope < 0:
-                    _add(ctx, ctx.combine(fact.poly + bound.poly * abs(slope), [(1, [fact]), (abs(slope), [bound])]))
+                    unrounded = ctx.combine(fact.poly + bound.poly * abs(slope), [(1, [fact]), (abs(slope), [bound])])
+                    for form in [unrounded, *_forms(ctx, unrounded)]:
+                        _add(ctx, form)
         if atom.kind not in ("abs", "min", "max"):
             continue
         if factor := ctx.evident(groups[1] * (1 if atom.kind == "min" else -1)):

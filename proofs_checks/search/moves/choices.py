@@ -64,5 +64,6 @@ def _by_either(goal: Goal, atom: Atom) -> Iterator[Move]:
         return joined_cases(goal.poly, first.value.term, cases)
 
     if (inner := ctx.assuming(fails)).points.count:
-        is_last = second.value.is_settled  # Otherwise a split on a sign may settle several at once.
-        yield Move("either", -2.0 if is_last else 1.0, [Need(inner, second.value, goal.strict)], finish)
+        # The rival is a split on which value is the larger, which may say more, or settle other atoms too.
+        is_better = second.value.is_settled and size(first.value) < size(atom.args[0] - atom.args[1])
+        yield Move("either", -2.0 if is_better else 3.0, [Need(inner, second.value, goal.strict)], finish)

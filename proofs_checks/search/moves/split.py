@@ -8,7 +8,7 @@ import numpy as np
 
 from proofs_checks.kernel.core import negative
 from proofs_checks.kernel.sorts import is_integer
-from proofs_checks.search.algebra import Atom, Poly, rational_gcd
+from proofs_checks.search.algebra import UNIT, Atom, Poly, rational_gcd
 from proofs_checks.search.context import Context
 from proofs_checks.search.facts import Fact, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
@@ -37,15 +37,21 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
                 yield Later(1.5, partial(by_cases, goal, remainder, 0.5, is_closed=False))
     for first, second in combinations((atom for atom in goal.poly.atoms if atom.kind in ("floor", "ceil")), 2):
         yield Later(0.5, partial(_by_carry, goal, first, second))
-    if len(goal.poly.variables) in (3, 4) and all(atom.kind == "var" for atom in goal.poly.atoms):
-        for x, y in combinations(goal.poly.variables, 2):  # An order among them lets `coefficients` shift by one.
-            if all(ctx.points.signs(x.poly - y.poly)):
-                yield Later(4.5, partial(by_cases, goal, x.poly - y.poly, 0.5, is_closed=True))
-                break
+    if 2 <= len(goal.poly.variables) <= 4 and all(atom.kind == "var" for atom in goal.poly.atoms):
+        yield Later(4.0, partial(_by_order, goal))
     for fact in ctx.facts:
         if not fact.strict and len(fact.poly) <= 3 and set(goal.poly.variables).issuperset(fact.poly.variables):
             cost = _boundary_cost(goal, fact) + 3 * any(atom in goal.poly.inside for atom, _ in waiting)
             yield Later(cost, partial(by_cases, goal, fact.poly, cost - 1.5, is_closed=False))
+
+
+def _by_order(goal: Goal) -> Iterator[Move]:
+    """An order among the variables lets `coefficients` shift by one. So does 1, where the goal is tight there."""
+    sides = [x.poly for x in goal.poly.variables] + [UNIT] * (sum(goal.poly.terms.values()) == 0)
+    is_homogeneous = len({sum(e for _, e in monomial) for monomial in goal.poly.terms}) == 1
+    gaps = (a - b for a, b in combinations(sides[: len(goal.poly.variables) if is_homogeneous else None][::-1], 2))
+    if gap := next((gap for gap in gaps if all(goal.ctx.points.signs(gap))), None):
+        yield from by_cases(goal, gap, -0.5, is_closed=True)
 
 
 def _by_carry(goal: Goal, first: Atom, second: Atom) -> Iterator[Move]:

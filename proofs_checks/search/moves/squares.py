@@ -23,7 +23,8 @@ def moves(goal: Goal) -> Iterator[Later]:
     poly = goal.poly
     if goal.ctx.search.nesting <= 1 and len(poly.atoms) <= MAX_ATOMS and _is_polynomial(poly):
         is_algebraic = all(atom.kind in ("var", "prime", "sum") for atom in poly.inside)
-        yield Later(2.0 if is_algebraic else 4.5, partial(sum_of_squares, goal, False))
+        is_first = goal is goal.ctx.search.attempted
+        yield Later(4.5 if not is_algebraic else 0.5 if is_first else 2.0, partial(sum_of_squares, goal, False))
 
 
 def _is_polynomial(poly: Poly) -> bool:
