@@ -64,6 +64,8 @@ class Term:
         key = (op, args, value.as_integer_ratio() if op == "num" else value)
         if (reference := _interned.get(key)) and (known := reference()):
             return known
+        if op == "num" and type(value) is not Fraction:
+            raise TypeError("a numeral is a Fraction")
         term = object.__new__(cls)
         depth, loose = 0, value + 1 if op == "index" else 0
         variables: frozenset[Term] = frozenset([term] if op == "var" else ())

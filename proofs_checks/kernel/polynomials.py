@@ -36,12 +36,10 @@ def _include(total: Polynomial, monomial: Monomial, c: int | Fraction) -> None:
 
 
 def times(left: Polynomial, right: Polynomial) -> Polynomial:
-    if not left or not right:
-        return {}
     require(len(left) * len(right) <= MAX_PRODUCT, _TOO_MANY_TERMS)
-    bits = max(map(size, left.values())), max(map(size, right.values()))
+    bits = max(map(size, left.values()), default=0), max(map(size, right.values()), default=0)
     require(sum(bits) <= MAX_COEFFICIENT_BITS, _TOO_MANY_BITS)
-    atoms = max(map(len, left)) + max(map(len, right))
+    atoms = max(map(len, left), default=0) + max(map(len, right), default=0)
     spend((1 + len(left)) * (1 + len(right)) * (1 + atoms // 4 + arithmetic(*bits)))
     if len(left) == 1 and (factor := left.get(UNIT)):
         return {monomial: c if factor == 1 else factor * c for monomial, c in right.items() if c}

@@ -127,11 +127,13 @@ class _FedByHand(Lexer):
 @cache
 def _lark() -> Any:
     """Its tables take longer to build than an easy claim to prove, so they are kept with this module's bytecode."""
-    source, bytecode = Path(__file__), Path(cache_from_source(__file__))
-    kept = bytecode.with_name(f"grammar.{source_hash(source.read_bytes()).hex()}.lark-{lark_version}")
+    options: dict[str, Any] = {"parser": "lalr", "lexer": _FedByHand, "tree_class": Tree}
+    options["start"] = ["statement", "formula", "function"]
+    key = source_hash(f"{_GRAMMAR}{options}".encode()).hex()
+    kept = Path(cache_from_source(__file__)).with_name(f"grammar.{key}.lark-{lark_version}")
     with suppress(Exception), kept.open("rb") as file:
         return Lark.load(file)
-    made = Lark(_GRAMMAR, parser="lalr", lexer=_FedByHand, tree_class=Tree, start=["statement", "formula", "function"])
+    made = Lark(_GRAMMAR, **options)
     made.save(tables := BytesIO())
     with suppress(OSError, InputError):
         kept.parent.mkdir(exist_ok=True)

@@ -6,7 +6,7 @@ import pytest
 
 from proofs_checks.constants import at_value, best_constant, estimate
 from proofs_checks.constants.recognition import closed_forms, value_of
-from proofs_checks.kernel import check
+from proofs_checks.kernel import Refusal, check
 from symbolic.text import read, read_file, to_text
 
 GALLERY = Path(__file__).with_name("gallery.bounds")
@@ -53,3 +53,10 @@ claim curvature
 
 def test_an_arbitrary_number_is_seldom_taken_for_a_closed_form():
     assert sum(bool(closed_forms(0.37 * 1.0123456789**k + 0.001234567, 1, ())) for k in range(60)) <= 3
+
+
+def test_a_variable_cannot_stand_for_the_constant():
+    [claim] = read("claim c\n  var x : real\n  find least C\n  show x <= C\n").claims
+    [x] = (declared.term for declared in claim.variables if declared.name == "x")
+    with pytest.raises(Refusal, match="constant"):
+        at_value(claim, x)

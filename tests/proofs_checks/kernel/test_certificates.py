@@ -246,6 +246,15 @@ def calls(count):
     return [*rows, [">", end + 2]], [["assume", [], [end + 3]], ["instance", [0], [1, end + 1]]]
 
 
+def vanishing(count):
+    """Inner products of A with multiples, all 0, of `(A + B)^10`."""
+    rows = [numeral(2), numeral(0), ["var", "A", "matrix", 0, 0], ["var", "B", "matrix", 0, 0], ["plus", 2, 3]]
+    rows += [["times", place, 4] for place in range(4, 13)]
+    for k in range(count):
+        rows += [numeral(k + 3), ["mul", 1, len(rows)], ["scale", len(rows) + 1, 13], ["inner", 2, len(rows) + 2]]
+    return combined([*rows, ["add", *range(17, len(rows), 4)]])
+
+
 COSTLY = {
     "nesting": (([X, *(["exp", place] for place in range(10_000))], [["both", [], []]]), "nested"),
     "variables": (([*reals(5000), ["add", *range(5000)]], [["both", [], []]]), "variables"),
@@ -276,6 +285,7 @@ COSTLY = {
         enclosed([numeral(1), *(["add", k, k] for k in range(60)), ["matrix", 1, 1, 60], ["fro", 61]], 8),
         "no interval",
     ),
+    "multiples of 0": (vanishing(300), "work"),
     "calls": (calls(400), "work"),
     "fractions": (([["num", f"{3**170_000:x}/{5**110_000:x}"]] * 200, [["both", [], []]]), "work"),
 }
