@@ -15,6 +15,7 @@ from numeric.evaluate import evaluate
 from numeric.floats import Floats
 from numeric.wide import Wides, to_float
 from proofs_checks.coq.rows import CONSTRUCTORS
+from proofs_checks.kernel import Refusal
 from proofs_checks.kernel.evaluation import Evaluation
 from proofs_checks.kernel.meaning import definedness, meaning
 from symbolic.algebra import to_sympy
@@ -29,7 +30,10 @@ PLACES = (-2, Fraction(-1, 2), 0, Fraction(3, 4), 1, 3)
 
 def by_the_kernel(term):
     evaluation = Evaluation(128, {})
-    if not all(map(evaluation.truth, definedness(term))):
+    try:
+        if not all(map(evaluation.truth, definedness(term))):
+            return math.nan
+    except Refusal:  # At a pole, no enclosure shows that a divisor is 0.
         return math.nan
     found = evaluation.value(meaning(term))
     return float(found if isinstance(found, Fraction | int) else found.low * Fraction(2) ** found.shift)
