@@ -173,7 +173,7 @@ def prose(page):
 
 @each_page
 def test_links_lead_somewhere(page):
-    for link in re.findall(r'(?:\]\(|src=")([^)"]+)', re.sub(r"`[^`]*`", "", prose(page))):
+    for link in re.findall(r'(?:\]\(|src=")(?!https://)([^)"]+)', re.sub(r"`[^`]*`", "", prose(page))):
         path, _, anchor = link.partition("#")
         target = page.parent / path if path else page
         assert target.exists(), link

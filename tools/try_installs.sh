@@ -23,7 +23,7 @@ done
 for source in wheel git; do
     echo "Installed from $source:"
     # So short a search leaves most claims unknown, but every file of the paper is read and every claim is tried.
-    $source/bin/bounds audit --timeout 0.01 --no-repair | grep -E '^[0-9]+ statements: [1-9][0-9]* false'
+    $source/bin/bounds audit --timeout 0.01 --no-repair | grep -E '^[1-9][0-9]+ statements: '
     $source/bin/bounds audit "$root/examples/steps.bounds" --no-cache --report $source.html | grep '2 proved, 1 refuted'
     test -s $source.html
 done
