@@ -63,12 +63,6 @@ def _by_lemma(scope: Scope, name: str, given: Sequence[Known] = (), **named: Ter
     return lemma.given(values, [_known(step).proof for step in premises])
 
 
-def _for_each(known: Known, w: Term) -> list[Known]:
-    """Each part of what it says, for every outcome."""
-    steps = [Step("generalise", [part.proof()], w) for part in known.parts()]
-    return [_known(step) for step in (*steps, Step("generalise", [known.proof()], w))]
-
-
 def _known(step: Step) -> Known:
     return Known(step.formula, lambda: step)
 
