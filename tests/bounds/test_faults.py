@@ -29,6 +29,14 @@ def in_a_folder(tmp_path, monkeypatch):
     Path("f.bounds").write_text(EASY)
 
 
+@pytest.fixture(autouse=True)
+def with_ctrl_c():
+    """A job that a shell starts in the background ignores it, and so would its children."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @contextmanager
 def started(*arguments, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True} | options
@@ -71,7 +79,7 @@ def test_a_stopped_run_reports_and_saves_what_it_finished(cache_folder, command,
     command("check", "f.bounds", "--save", "saved", "--no-cache", text="claim endless\n  show 1 < 2\n")
     with midway(cache_folder, "check", "--save", "saved", "--save-baseline", "known.json") as (run, worker):
         send(run.pid, number)
-        out, err = run.communicate()
+        out, err = run.communicate(timeout=120)
     assert (run.returncode, err, has_ended(worker)) == (128 + number, "", True)
     assert verdicts(out)[::2] == ["proved", "unknown"]
     assert "stopped before it finished" in out
@@ -84,7 +92,7 @@ def test_a_stopped_audit_leaves_the_earlier_report(cache_folder):
     Path("audit.html").write_text("earlier")
     with midway(cache_folder, "audit", "--report", "audit.html") as (run, _):
         os.killpg(run.pid, signal.SIGINT)
-        out, _ = run.communicate()
+        out, _ = run.communicate(timeout=120)
     assert json.loads(out)["theorems"][0]["status"] == "verified"
     assert (run.returncode, Path("audit.html").read_text()) == (130, "earlier")
 
@@ -138,7 +146,7 @@ def test_a_full_disk_costs_neither_the_verdicts_nor_an_earlier_file(cache_folder
     Path("g.bounds").write_text(f"claim {'long' * 30}\n  show 2 < 1\n")
     Path(file).write_text("earlier")
     with started(*arguments.split(), "--json", "--jobs", "1", preexec_fn=with_a_full_disk) as run:
-        out, err = run.communicate()
+        out, err = run.communicate(timeout=120)
     assert (run.returncode, verdicts(out)[:2]) == (2, ["proved", "refuted"])
     assert err == f"{file}: cannot write it: File too large\n"
     assert (Path(file).read_text(), len(os.listdir()), os.listdir(cache_folder)) == ("earlier", 3, [])
@@ -147,7 +155,7 @@ def test_a_full_disk_costs_neither_the_verdicts_nor_an_earlier_file(cache_folder
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs /dev/full")
 def test_a_full_disk_under_the_output_is_an_error_and_the_certificates_are_saved():
     with open("/dev/full", "w") as full, started("check", "f.bounds", "--save", "saved", stdout=full) as run:
-        _, err = run.communicate()
+        _, err = run.communicate(timeout=120)
     assert (run.returncode, err) == (2, "bounds: [Errno 28] No space left on device\n")
     assert sorted(os.listdir("saved")) == ["first.json", "second.json"]
 
