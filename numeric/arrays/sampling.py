@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from numeric.arrays.draws import USUAL_SIZE, RandomSource, Source, draw_array, draw_scalar, draw_size, one_of
-from numeric.arrays.evaluate import Point, Values, unsupported
+from numeric.arrays.evaluate import Point, Values
 from numeric.arrays.operations import Value
 from numeric.arrays.repair import met, repaired
 from numeric.batch import Points
@@ -17,24 +17,12 @@ from numeric.errors import NoValue
 from numeric.margins import conjuncts
 from numeric.region import Span
 from numeric.sampling import sample
-from symbolic.claims import Claim
 from symbolic.terms import Term, number, relation, substitute, subterms
 from symbolic.text.forms import shape
 
 LARGEST_SIZE = 2000
 _EASES = (0.5, 0.5, 0.0, 0.0, 0.1, 0.9, 0.01)
 _POOL = 64
-
-
-def sample_arrays(claim: Claim, count: int, seed: int = 0) -> list[dict[Term, Value]]:
-    """Up to `count` points, possibly none, that meet the sorts, ranges and hypotheses to rounding. Deterministic.
-
-    An `int` variable has an int, and a vector is a column. A strict hypothesis holds well clear of rounding.
-    """
-    variables = [declared.term for declared in claim.variables]
-    if unsupported(*variables, *claim.hypotheses):
-        return []
-    return Sampler(variables, claim.hypotheses, claim.conclusions).sample(count, seed)
 
 
 class Sampler:

@@ -6,7 +6,7 @@ import pytest
 from bounds.library import PAPER
 from numeric.arrays.evaluate import Values, unsupported
 from numeric.arrays.operations import sort_fault
-from numeric.arrays.sampling import sample_arrays
+from numeric.arrays.sampling import Sampler
 from symbolic.text import read, read_file
 
 FILES = (*PAPER, Path(__file__).parents[2] / "corpus/matrix.bounds")
@@ -22,6 +22,10 @@ var p, q : distribution[d]
 var x, y : vector[d]
 var c : real > 0
 """
+
+
+def sample_arrays(claim, count, seed=0):
+    return Sampler([it.term for it in claim.variables], claim.hypotheses, claim.conclusions).sample(count, seed)
 
 
 def claim_with(hypothesis):
