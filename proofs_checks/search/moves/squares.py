@@ -4,19 +4,35 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, combinations_with_replacement
 from math import comb, prod
+from typing import NamedTuple
 
-from proofs_checks.search import signs
+from gmpy2 import mpq
+
+from proofs_checks.search import grams, signs
 from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, Rational, rational_gcd
 from proofs_checks.search.facts import Fact
 from proofs_checks.search.goals import Goal, Later, Move
 from proofs_checks.search.lemmas import lemma
 from proofs_checks.search.moves.close import combination, square
-from proofs_checks.search.semidefinite import Block, square_roots
 
 MAX_ATOMS = 9
 MAX_BASIS = 36
 MAX_UNKNOWNS = 1500
 MAX_PRODUCTS = 150
+
+
+class Block(NamedTuple):
+    """The multiplier times a sum of squares of combinations of the basis."""
+
+    multiplier: Poly
+    basis: list[Poly]
+
+    def table(self) -> grams.Table:
+        rows = [self.multiplier * element for element in self.basis]
+        return [[(row * element).expanded.terms for element in self.basis] for row in rows]
+
+    def combined(self, weights: grams.Root) -> Poly:
+        return sum((element * mpq(weight) for weight, element in zip(weights, self.basis, strict=True)), NOUGHT)
 
 
 def moves(goal: Goal) -> Iterator[Later]:
@@ -89,13 +105,13 @@ def sum_of_squares(goal: Goal, is_scaled: bool) -> Iterator[Move | Later]:
         else []
     )
     scaled = Goal(ctx, prod((fact.poly for fact in scale), start=goal.poly).expanded, goal.strict)
-    roots = square_roots(scaled.poly if ctx.points.count else target, blocks)
+    roots = grams.roots((scaled.poly if ctx.points.count else target).terms, [], [block.table() for block in blocks])
     if roots is not None:
         terms = [
             ctx.combine((block.multiplier * root * root).expanded, [(1, [*some, *factor])], check=False)
             for some, block, each in zip(products, blocks, roots, strict=True)
-            for root, factor in [(UNIT, []), *((root, [square(ctx, root)]) for root in each if root.value is None)]
-            if some or factor
+            for root in dict.fromkeys([UNIT, *(it for it in map(block.combined, each) if it.value is None)])
+            if (factor := [square(ctx, root)] if root != UNIT else []) or some
         ]
         for move in combination(scaled, terms):
             yield Move("squares", 0, [], partial(_unscaled, goal, move, scale))

@@ -15,8 +15,9 @@ from typing import NamedTuple
 from proofs_checks.kernel.core import ONE
 from proofs_checks.kernel.polynomials import Monomial, Polynomial, Word, Words
 from proofs_checks.kernel.sorts import sort_of
+from proofs_checks.search import grams
 from proofs_checks.search.algebra import TooLarge
-from proofs_checks.search.reduction import grams, logic, polys, words
+from proofs_checks.search.reduction import logic, polys, words
 from proofs_checks.search.reduction.equations import eliminated
 from proofs_checks.search.reduction.forms import Form, forms_for, vectors_in
 from proofs_checks.search.reduction.lemmas import Known

@@ -4,7 +4,8 @@ from fractions import Fraction
 
 import pytest
 
-from proofs_checks.search.reduction import grams, polys
+from proofs_checks.search import grams
+from proofs_checks.search.reduction import polys
 from symbolic.terms import variable
 
 BASIS = [polys.single(variable(name, "real")) for name in "xyz"]

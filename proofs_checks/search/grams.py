@@ -13,13 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from proofs_checks.kernel.polynomials import Monomial, Polynomial
-from proofs_checks.search.linear import FLOAT_RANGE
+from proofs_checks.search.linear import FLOAT_RANGE, Column
 
-Table = Sequence[Sequence[Polynomial]]  # The products of the elements of a basis. It is symmetric.
+Table = Sequence[Sequence[Column]]  # The products of the elements of a basis. It is symmetric.
 Root = list[Fraction]  # A weight for each element.
 
-_NEGLIGIBLE = 1e-4  # An eigenvalue this small is taken for zero.
+_NEGLIGIBLE = 2e-5  # An eigenvalue this small is taken for zero.
 _MAX_TRACE = 1e3
 _MOST_REDUCTIONS = 4
 
@@ -29,16 +28,16 @@ def pairs(size: int) -> list[Root]:
     return list(map(list, _paired(_exact(np.eye(size, dtype=int)))))
 
 
-def roots(target: Polynomial, columns: Sequence[Polynomial], tables: Sequence[Table]) -> list[list[Root]] | None:
+def roots(target: Column, columns: Sequence[Column], tables: Sequence[Table]) -> list[list[Root]] | None:
     """For each table, the combinations to square."""
-    rows: dict[Monomial, int] = {}
+    rows: dict[object, int] = {}
     for poly in (target, *columns, *(poly for table in tables for line in table for poly in line)):
         for monomial, c in poly.items():
             rows.setdefault(monomial, len(rows))
             if not 1 / FLOAT_RANGE < max(c, -c) < FLOAT_RANGE:
                 return None
 
-    def dense(poly: Polynomial) -> Any:
+    def dense(poly: Column) -> Any:
         vector = np.zeros(len(rows))
         vector[[rows[monomial] for monomial in poly]] = list(map(float, poly.values()))
         return vector
