@@ -9,7 +9,8 @@ from proofs_checks.kernel.meaning import holding, meaning
 from proofs_checks.kernel.rules import Theorem
 from proofs_checks.kernel.statements import assumptions_of
 from proofs_checks.lines import Line
-from proofs_checks.search.reduction.lemmas import Shelf, conjuncts, lemma_of, limits
+from proofs_checks.search.reduction.lemmas import Shelf, lemma_of, limits
+from proofs_checks.search.steps import conjuncts
 from symbolic.claims import Claim, Position, Statement, Use, quantified
 from symbolic.terms import Term, apply, at_index, bind, instantiate
 from symbolic.text import proofs

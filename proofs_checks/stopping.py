@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from proofs_checks.kernel.meaning import definedness, meaning
 from proofs_checks.kernel.sorts import bound_type
 from proofs_checks.lines import Line, demand_of, renaming, written_names
-from proofs_checks.search.reduction.lemmas import conjuncts
+from proofs_checks.search.steps import conjuncts
 from symbolic.claims import Claim, Statement, links
 from symbolic.terms import BINDERS, Term, at_index, instantiate, rewrite, variable
 from symbolic.text import to_text

@@ -13,9 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from proofs_checks.search.linear import FLOAT_RANGE, Column
+from proofs_checks.search.linear import FLOAT_RANGE
 
-Table = Sequence[Sequence[Column]]  # The products of the elements of a basis. It is symmetric.
+Polynomial = dict[Any, Any]  # A rational for each monomial, of any kind.
+Table = Sequence[Sequence[Polynomial]]  # The products of the elements of a basis. It is symmetric.
 Root = list[Fraction]  # A weight for each element.
 
 _NEGLIGIBLE = 2e-5  # An eigenvalue this small is taken for zero.
@@ -28,7 +29,7 @@ def pairs(size: int) -> list[Root]:
     return list(map(list, _paired(_exact(np.eye(size, dtype=int)))))
 
 
-def roots(target: Column, columns: Sequence[Column], tables: Sequence[Table]) -> list[list[Root]] | None:
+def roots(target: Polynomial, columns: Sequence[Polynomial], tables: Sequence[Table]) -> list[list[Root]] | None:
     """For each table, the combinations to square."""
     rows: dict[object, int] = {}
     for poly in (target, *columns, *(poly for table in tables for line in table for poly in line)):
@@ -37,7 +38,7 @@ def roots(target: Column, columns: Sequence[Column], tables: Sequence[Table]) ->
             if not 1 / FLOAT_RANGE < max(c, -c) < FLOAT_RANGE:
                 return None
 
-    def dense(poly: Column) -> Any:
+    def dense(poly: Polynomial) -> Any:
         vector = np.zeros(len(rows))
         vector[[rows[monomial] for monomial in poly]] = list(map(float, poly.values()))
         return vector

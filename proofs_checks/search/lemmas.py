@@ -16,9 +16,9 @@ from proofs_checks.kernel.certificates import axiom_claims, axioms
 from proofs_checks.kernel.meaning import meaning
 from proofs_checks.search.algebra import Atom, Poly
 from proofs_checks.search.facts import Equal, Fact
-from proofs_checks.search.steps import Proof, Step, instantiated, last_step, once, parts_of
+from proofs_checks.search.steps import Proof, Step, conjuncts, instantiated, last_step, once, parts_of
 from symbolic.claims import Claim
-from symbolic.terms import Term, substitute
+from symbolic.terms import substitute
 from symbolic.text.catalogue import catalogue
 
 if TYPE_CHECKING:
@@ -48,10 +48,6 @@ def _theorem(name: str) -> Step:
     return Step("part", [last_step(proof)], meaning(*claim.conclusions))
 
 
-def _conjuncts(formula: Term) -> list[Term]:
-    return [inner for part in formula.args for inner in _conjuncts(part)] if formula.op == "and" else [formula]
-
-
 def lemma_instance(ctx: Context, name: str, given: Sequence[Fact] = (), **values: Poly) -> Proof | None:
     """A lemma at these values, if its hypotheses are given or quickly shown."""
     place, claim = _statement(name)
@@ -60,7 +56,7 @@ def lemma_instance(ctx: Context, name: str, given: Sequence[Fact] = (), **values
     point = {variable.term: ctx.embedded(values[variable.name]) for variable in claim.variables}
     premises: list[Proof] = []
     for hypothesis in claim.hypotheses:
-        for formula in _conjuncts(substitute(meaning(hypothesis), point)):
+        for formula in conjuncts(substitute(meaning(hypothesis), point)):
             poly, strict = ctx.normal(formula.args[0]).poly.expanded, formula.op == ">"
             at_hand = (fact for fact in given if fact.strict >= strict and (fact.poly - poly).is_zero)
             fact = next(at_hand, None) or ctx.shown(poly, strict)
@@ -87,7 +83,7 @@ def lemma(
     def part(number: int) -> Step:
         return parts_of(instance())[number]
 
-    for number, formula in enumerate(_conjuncts(substitute(meaning(*claim.conclusions), point))):
+    for number, formula in enumerate(conjuncts(substitute(meaning(*claim.conclusions), point))):
         proof = once(partial(part, number))
         facts += [ctx.fact_of(formula, proof, sign) for sign in (1, -1)[: 1 + (formula.op == "=")]]
     return facts

@@ -110,6 +110,10 @@ def cut(step: Step, *premises: Step) -> Step:
     return Step("instance", [step, *used]) if used else step
 
 
+def conjuncts(*formulas: Term) -> list[Term]:
+    return [inner for f in formulas for inner in (conjuncts(*f.args) if f.op == "and" else [f])]
+
+
 def parts_of(step: Step) -> list[Step]:
     """The conjuncts of a step, at any depth."""
     if step.formula.op != "and":

@@ -166,9 +166,11 @@ def parse(source: Source, tokens: list[Token], start: str) -> Any:
     tree = None
     for place, token in enumerate([*tokens, end]):
         try:
-            tree = parser.feed_token(_in_context(token, parser))
+            tree, is_expected = parser.feed_token(_in_context(token, parser)), True
         except UnexpectedToken:
-            raise _syntax_error(source, tokens[:place], token, brackets, start) from None
+            is_expected = False  # Raised here, the error would hold the parser, and Dask could not pickle it.
+        if not is_expected:
+            raise _syntax_error(source, tokens[:place], token, brackets, start)
         if token.type == "NUMBER" and _follows_thousands_comma(tokens, place):
             raise source.error(token, "expected a number without commas, such as `1000`")
         if token.type in OPENERS:

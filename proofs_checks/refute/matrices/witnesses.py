@@ -18,9 +18,9 @@ from proofs_checks.refute.refuter import Counterexample
 from proofs_checks.search.steps import Step, certificate
 from symbolic.claims import Claim, links
 from symbolic.terms import BINDERS, Term, apply, at_index, number, relation, substitute
+from symbolic.text.forms import OPPOSITES
 
 _PRECISIONS = (64, 256)
-_OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
 
 def certified(claim: Claim, verdict: str, point: Mapping[Term, Term]) -> Counterexample | None:
@@ -63,7 +63,7 @@ def _failure(claim: Claim, verdict: str, point: Mapping[Term, Term], bits: int) 
         path = (*path, formula)
         if formula.op == "chain" and len(formula.args) == 2:
             left, right = formula.args
-            yield relation(left, _OPPOSITES[formula.value[0]], right) if is_denied else formula, path
+            yield relation(left, OPPOSITES[formula.value[0]], right) if is_denied else formula, path
         elif formula.op == "implies":
             yield from culprits(formula.args[1], is_denied, path)
             yield from culprits(formula.args[0], not is_denied, path)

@@ -19,11 +19,11 @@ from proofs_checks.search.reduction.cases import (
 from proofs_checks.search.reduction.effort import MOST_SPLITS, SIDE_STEPS, Unproved
 from proofs_checks.search.reduction.induction import by_induction, with_recurrences
 from proofs_checks.search.reduction.inequalities import Inequality
-from proofs_checks.search.reduction.lemmas import Known, conjuncts, is_matrix_equation
+from proofs_checks.search.reduction.lemmas import Known, is_matrix_equation
 from proofs_checks.search.reduction.literal import literally
 from proofs_checks.search.reduction.scope import Scope
 from proofs_checks.search.reduction.simplifying import evaluated
-from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, once
+from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, conjuncts, once
 from symbolic.terms import Term, apply, variable
 
 

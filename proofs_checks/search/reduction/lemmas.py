@@ -14,7 +14,7 @@ from proofs_checks.kernel.sorts import bound_type
 from proofs_checks.kernel.statements import assumptions_of, required_theorem
 from proofs_checks.search.reduction.matching import Trigger, triggers_in
 from proofs_checks.search.reduction.polys import OPAQUE, is_scalar
-from proofs_checks.search.steps import Proof, Step, assumed, once
+from proofs_checks.search.steps import Proof, Step, assumed, conjuncts, once
 from symbolic.claims import Claim
 from symbolic.terms import Term, at_index, instantiate, subterms, variable
 
@@ -38,10 +38,6 @@ class Known(NamedTuple):
         whole = self.proof
         own = (Known(part, once(lambda part=part: Step("part", [whole()], part))) for part in self.formula.args)  # type: ignore[misc]
         return [inner for known in own for inner in known.parts()]
-
-
-def conjuncts(*formulas: Term) -> list[Term]:
-    return [inner for f in formulas for inner in (conjuncts(*f.args) if f.op == "and" else [f])]
 
 
 def is_matrix_equation(formula: Term) -> bool:

@@ -23,9 +23,9 @@ from proofs_checks.search.reduction.binders import Closer, entered, introduced, 
 from proofs_checks.search.reduction.closed import ClosedProver, Guesses, open_choices
 from proofs_checks.search.reduction.effort import Effort, Pause, Unproved
 from proofs_checks.search.reduction.goals import prove
-from proofs_checks.search.reduction.lemmas import Known, Shelf, conjuncts, lemma_of, limits
+from proofs_checks.search.reduction.lemmas import Known, Shelf, lemma_of, limits
 from proofs_checks.search.reduction.scope import Scope
-from proofs_checks.search.steps import Proof, Step, assumed, certificate, once
+from proofs_checks.search.steps import Proof, Step, assumed, certificate, conjuncts, once
 from symbolic.claims import Claim, Statement, Use
 from symbolic.terms import Term, apply, instantiate
 from symbolic.text.events import as_tail

@@ -11,9 +11,9 @@ from proofs_checks.kernel.evaluation import Evaluation
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.kernel.sorts import SIGNS, is_integer, is_matrix, sort_of
 from proofs_checks.search.reduction import polys, sums, words
-from proofs_checks.search.reduction.lemmas import Known, conjuncts
+from proofs_checks.search.reduction.lemmas import Known
 from proofs_checks.search.signs import closed_sign
-from proofs_checks.search.steps import Step
+from proofs_checks.search.steps import Step, conjuncts
 from symbolic.terms import Term, apply, number
 
 if TYPE_CHECKING:
