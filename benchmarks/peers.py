@@ -48,9 +48,7 @@ def labelled(path: Path) -> list[tuple[Claim, str]]:
     return [(claim, RIGHT[labels[claim.id]]) for claim in read_file(path).claims if claim.is_scalar]
 
 
-def forked(
-    work: Callable[[], object], limit: float, before: Callable[[], object] | None = None
-) -> tuple[object, float]:
+def forked(work: Callable[[], object], limit: float, before: Callable[[], object] = object) -> tuple[object, float]:
     """What the work returns, or "unknown" if it fails or runs out of time, and its seconds."""
     ours, theirs = multiprocessing.Pipe()
 

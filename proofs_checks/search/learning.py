@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gmpy2 import mpq
-
-from proofs_checks.kernel.core import minus
 from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search import signs
-from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, Rational, numeral, rational_gcd
-from proofs_checks.search.elaborate import added, derive, equation, subtracted
+from proofs_checks.search.algebra import NOUGHT, UNIT, Atom, Poly, rational_gcd
+from proofs_checks.search.elaborate import added, derive, subtracted
 from proofs_checks.search.facts import Equal, Fact, sign_formula
+from proofs_checks.search.isolating import solved_for
 from proofs_checks.search.lemmas import lemma
 from proofs_checks.search.steps import (
     Proof,
@@ -21,7 +19,6 @@ from proofs_checks.search.steps import (
     assumed,
     axiom,
     by_sign,
-    congruent,
     contradiction,
     once,
     restated,
@@ -235,7 +232,7 @@ def equate(ctx: Context, equal: Equal, proof: Proof, unknown: Atom | None = None
         for side in sides:
             _add(ctx, side)
         return
-    solved = _solved(ctx, poly, zero, unknown)
+    solved = solved_for(ctx, poly, zero, unknown)
     if solved is None:
         bracket = ctx.table.bracket(poly)
         solved = Equal(bracket.term, NOUGHT, zero)
@@ -273,69 +270,3 @@ def _without_constant_factor(ctx: Context, fact: Fact) -> Fact:
     factor = fact.poly.common_factor(atom for atom in fact.poly.atoms if atom.kind in ("pi", "prime"))
     sign = ctx.sign(factor) if factor.atoms else None
     return ctx.combine((fact.poly * factor**-1).expanded, [(1, [fact])], [sign.fact]) if sign else fact
-
-
-def _solved(ctx: Context, poly: Poly, zero: Proof, unknown: Atom | None = None) -> Equal | None:
-    """A variable, and its value by the equation `poly = 0`."""
-    options = []
-    for atom in [unknown] if unknown else poly.atoms:
-        groups = poly.by_power(atom)
-        rest = groups.pop(0, NOUGHT)
-        if len(groups) == 1 and (atom.kind == "var" or (atom.kind in ("log", "exp") and len(poly.variables) == 1)):
-            [(exponent, factor)] = groups.items()
-            if atom not in rest.inside | factor.inside:
-                options.append(
-                    (
-                        atom.kind != "var",
-                        is_integer(atom.term),
-                        exponent != 1,
-                        len(factor),
-                        -atom,
-                        exponent,
-                        factor,
-                        rest,
-                    )
-                )
-    for *_, place, exponent, factor, rest in sorted(options, key=lambda option: option[:5]):
-        atom = next(atom for atom in poly.atoms if atom == -place)
-        inverse = ctx.normal(apply("pow", ctx.embedded(factor), numeral(-1))).poly
-        if inverse.is_settled and not any(a.kind == "pow" for a in inverse.atoms):
-            solved = _isolated(ctx, atom, exponent, ctx.cancelled(-rest * inverse), inverse, zero)
-            if solved:
-                return solved
-    return None
-
-
-def _isolated(ctx: Context, atom: Atom, exponent: Rational, value: Poly, weight: Poly, zero: Proof) -> Equal | None:
-    """The same, where the equation times the weight says that a power of the atom has this value."""
-    left = atom.power(exponent)
-
-    def isolated() -> Step:
-        return equation(ctx, left.term, value.term, (weight.term, zero()))
-
-    if atom.kind != "var":  # Undo the function, and solve that.
-        op = "exp" if atom.kind == "log" else "log"
-        if op == "log" and not ctx.shown(value, True):
-            return None
-        first, second = apply(op, left.term), apply(op, value.term)
-        undone = ctx.normal(minus(first, second))
-        poly = undone.poly.expanded
-
-        def proof() -> Step:
-            parts = [*added(congruent(first, second, isolated())), *subtracted(*undone.steps)]
-            return derive(ctx, apply("=", poly.term), parts)
-
-        is_plain = all(a.kind == "var" or not a.term.variables for a in poly.atoms)
-        return _solved(ctx, poly, once(proof)) if is_plain else None
-    if exponent == 1:
-        keeps_integers = not is_integer(atom.term) or is_integer(value.term) or not value.variables
-        return Equal(atom.term, value, isolated) if keeps_integers else None
-    if is_integer(atom.term) and value:
-        return None
-    own, other = (ctx.normal(apply("pow", ctx.embedded(side), numeral(1 / mpq(exponent)))) for side in (left, value))
-
-    def rooted() -> Step:
-        same = congruent(own.term, other.term, isolated())
-        return equation(ctx, atom.term, other.poly.term, *added(same, *other.steps), *subtracted(*own.steps))
-
-    return Equal(atom.term, other.poly, rooted) if own.poly == atom.poly and other.poly.is_settled else None
