@@ -127,7 +127,7 @@ def draw(runs: list[Run], limit: float, out: Path) -> None:
     count = len(runs) // len(TOOLS)
     axes.axhline(count, color="grey", linestyle=":", label=f"all claims: {count}")
     axes.set(xscale="log", xlim=(None, limit), ylim=(0, None), xlabel="seconds for a claim", ylabel="claims decided")
-    axes.legend(loc="lower right")
+    axes.legend(loc="upper left", bbox_to_anchor=(0, 0.95))
     axes.figure.savefig(out, dpi=130)
 
 
