@@ -17,7 +17,7 @@ from proofs_checks.refute import Refuter
 from proofs_checks.refute.constants import written
 from proofs_checks.refuting import refutation, refuter_for, searched
 from proofs_checks.relevance import separated
-from proofs_checks.search import certify, prove
+from proofs_checks.search import certify, prove, prove_at_once
 from proofs_checks.search.lemmas import read_lemmas
 from proofs_checks.search.steps import last_step
 from symbolic.claims import Claim
@@ -29,6 +29,7 @@ __all__ = ["Decision", "allowance", "decide", "prepare"]
 _LOOK_A_STEP = 150  # The steps that the refuter gets for each of the prover's, while that is at work.
 # Each turn: the share of the time that the prover gets, and the share that the refuter has had in all after it.
 _TURNS = ((0.05, 0.07), (0.65, 0.3))
+_GLANCES = (20, 60, 300)  # The values that the refuter has tried after each.
 _SHARE_FOR_A_FACT = 0.3
 _LATE_IMPORTS = ("numpy.random", "mpmath", "clarabel")
 
@@ -97,9 +98,24 @@ def _attacked(fact: Claim, seconds: float, started: float) -> Decision:
     return Decision("unknown", tried=searched(refuter))
 
 
+def _at_a_glance(refuter: Refuter, seconds: float, deadline: float) -> Decision | None:
+    """Many claims fail at a round point or have a short proof, and are settled before the searches could be set up."""
+    claim, is_tried = refuter.claim, False
+    for tries in _GLANCES:
+        if found := refuter.glance(tries, deadline):
+            return refutation(refuter, found, seconds, deadline)
+        if not is_tried and (is_tried := refuter.admissible or tries == _GLANCES[-1]):
+            attempt = prove_at_once(claim, "proved" if refuter.admissible else "vacuous")
+            if attempt and attempt.certificate:
+                return Decision(check(claim, attempt.certificate), attempt.certificate)
+    return None
+
+
 def _decide(claim: Claim, seconds: float, started: float) -> Decision:
     refuter = Refuter(claim, certify)
     refuter_steps, deadline = seconds * REFUTER_STEPS_A_SECOND, started + 0.93 * seconds
+    if decision := _at_a_glance(refuter, seconds, deadline):
+        return decision
     stuck, prover_steps, doubtful = "", 0, None
     for prover_share, refuter_share in _TURNS:
         prover_steps = max(1, round(seconds * prover_share * PROVER_STEPS_A_SECOND))

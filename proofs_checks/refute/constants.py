@@ -13,6 +13,7 @@ from symbolic.terms import Term, apply, number
 SIMPLEST = tuple(
     map(Fraction, ("1", "0", "2", "1/2", "-1", "10", "3", "1/10", "4", "1/4", "-2", "5", "100", "3/4", "3/2"))
 )
+EDGE_COST = 2.5  # Of a point at which a hypothesis only just holds, in the units of `complexity`.
 _TEN = Fraction(10)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, islice
 from typing import Any
 
@@ -18,6 +19,7 @@ from proofs_checks.refute.constants import complexity, log10
 from proofs_checks.refute.effort import Effort, OutOfTime
 from proofs_checks.refute.hunts import Hunt
 from proofs_checks.refute.judge import Failure, Judge, Outcome
+from proofs_checks.refute.plain import FAILS, NotPlain, PlainPoints
 from proofs_checks.refute.simplify import simplified
 from proofs_checks.refute.targets import Target, targets
 from symbolic.claims import Claim
@@ -28,6 +30,7 @@ Certify = Callable[[Claim, Mapping[str, Term], Any, float], "dict[str, Any] | No
 _DECADES = (9, 4, 30, 9, 150, 2)
 _MOST_RIVALS = 40
 _MOST_REFUSED_TIES = 6
+_MOST_FALSE_ALARMS = 3
 _STEPS_PER_REFUSAL = 100_000
 _TIME_TO_CERTIFY = 0.5  # Seconds past the deadline, so that a point found just in time is not lost.
 
@@ -51,10 +54,32 @@ class Refuter:
         self.effort = Effort()
         self.found: Counterexample | None = None
         self.uncertified: dict[str, Term] | None = None  # A point that seems to fail, but got no certificate.
+        self.admissible = False  # Whether a glance has seen a point that meets the hypotheses.
         self._judge = Judge(claim, self.effort)
         self._seen: set[object] = set()
-        self._refused_ties = 0
+        self._refused_ties = self._false_alarms = 0
         self._searches = self._schedule()
+
+    def glance(self, tries: int, deadline: float) -> Counterexample | None:
+        """Look among the roundest points, until so many values are tried in all. What it finds needs no simplifying."""
+        self.effort.deadline = deadline
+        with suppress(NotPlain, OutOfTime):
+            points = self._plain_points
+            standing = points.standing(*self.claim.conclusions)
+            for point in points.within(tries):
+                self.admissible = self.admissible or points.is_confirmed(point)
+                if standing(point.near) == FAILS and self._false_alarms < _MOST_FALSE_ALARMS:
+                    candidate = Candidate(points.exact(point), {})
+                    outcome = self._judge.outcome(candidate.values)
+                    is_plain = outcome.verdict == "refuted" and not outcome.ties
+                    if is_plain and self._certified(candidate, outcome):
+                        break
+                    self._false_alarms += 1
+        return self.found
+
+    @cached_property
+    def _plain_points(self) -> PlainPoints:
+        return PlainPoints([declared.term for declared in self.claim.variables], self.claim.hypotheses)
 
     def run(self, steps: float, deadline: float) -> Counterexample | None:
         """Go on until so many steps are spent in all. An undefined point is kept while a false one is looked for."""

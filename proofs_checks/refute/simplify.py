@@ -14,12 +14,11 @@ from flint import fmpq
 
 from numeric.balls import Balls, as_fraction
 from proofs_checks.refute.candidates import Candidate
-from proofs_checks.refute.constants import SIMPLEST, complexity, convergents, log10, rounded
+from proofs_checks.refute.constants import EDGE_COST, SIMPLEST, complexity, convergents, log10, rounded
 from proofs_checks.refute.effort import OutOfTime
 from proofs_checks.refute.judge import Judge, Outcome
 from symbolic.terms import Term, subterms
 
-_EDGE_COST = 2.5
 _DOUBT_COST = 12  # Of a point that the kernel may fail to confirm.
 _IRRATIONAL_COST = 5
 _STEPS = 400_000
@@ -63,7 +62,7 @@ def _simpler_values(value: Fraction, whole: bool) -> list[Fraction]:
                 }
                 options |= {base + (1 if rest > 0 else -1) * Fraction(10) ** ten for ten in tens if abs(ten) < 20_000}
                 options |= {base + rounded(rest, places) for places in (1, 2, 4)}
-    limit = complexity(value) + _EDGE_COST
+    limit = complexity(value) + EDGE_COST
     kept = (x for x in options if x != value and (x.denominator == 1 or not whole) and complexity(x) < limit)
     return sorted(kept, key=lambda x: (complexity(x), abs(x), x))
 
@@ -105,7 +104,7 @@ class _Simplifier:
                 solved = (
                     self.judge.precisely(point.values, lambda balls: _solved_cost(point, balls)) if point.solved else 0
                 )
-                penalty = _EDGE_COST * outcome.edges + _DOUBT_COST * (bool(outcome.ties) + outcome.labour)
+                penalty = EDGE_COST * outcome.edges + _DOUBT_COST * (bool(outcome.ties) + outcome.labour)
                 self.costs[key] = sum(map(complexity, point.free.values())) + (solved or 0) + penalty
         return self.costs[key]
 

@@ -16,7 +16,7 @@ from proofs_checks.kernel.certificates import axiom_claims, axioms
 from proofs_checks.kernel.meaning import meaning
 from proofs_checks.search.algebra import Atom, Poly
 from proofs_checks.search.facts import Equal, Fact
-from proofs_checks.search.steps import Proof, Step, conjuncts, instantiated, last_step, once, parts_of
+from proofs_checks.search.steps import Proof, Step, conjuncts, instantiated, last_step, once, parts_of, stated_axiom
 from symbolic.claims import Claim
 from symbolic.terms import substitute
 from symbolic.text.catalogue import catalogue
@@ -43,7 +43,7 @@ def _statement(name: str) -> tuple[int, Claim]:
 def _theorem(name: str) -> Step:
     place, claim = _statement(name)
     if place < 0:
-        return Step("axiom", axiom=name)
+        return stated_axiom(name)
     proof = json.loads(PROOFS.read_bytes().splitlines()[place])
     return Step("part", [last_step(proof)], meaning(*claim.conclusions))
 

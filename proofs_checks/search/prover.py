@@ -22,6 +22,7 @@ from proofs_checks.kernel.statements import assumptions_of, required_theorem
 from proofs_checks.relevance import groups
 from proofs_checks.search.algebra import TooLarge
 from proofs_checks.search.context import POINTS, Context, as_constraint
+from proofs_checks.search.direct import prove_directly
 from proofs_checks.search.elaborate import added, derive
 from proofs_checks.search.engine import Exhausted, Search
 from proofs_checks.search.facts import Mismatch
@@ -103,6 +104,13 @@ def prove_lemma(claim: Claim, place: int) -> dict[str, Any]:
     with searching():
         proof, _ = _theorem(Search(LEMMA_STEPS, math.inf, place), problem, problem.sampled(), goal)
         return certificate(claim, "proved", {}, proof())
+
+
+def prove_at_once(claim: Claim, verdict: str) -> Attempt | None:
+    """A brief try, with no sample points."""
+    with searching():
+        last = prove_directly(*required_theorem(claim, verdict, {}))
+        return last and Attempt(certificate(claim, verdict, {}, last), admissible=False, last=last)
 
 
 def prove(claim: Claim, steps: int, deadline: float, is_refuted: Callable[[int], object] = lambda _: False) -> Attempt:

@@ -1,6 +1,7 @@
 """Kernel steps, remembered so that they can be written out as a certificate."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from proofs_checks.kernel.certificates import FORMAT, VERSION, axioms, replay, theorem_of
@@ -15,16 +16,27 @@ from symbolic.text import claim_to_text, to_text
 
 
 class Step:
-    """One use of a rule, which the kernel accepts at once or refuses. Or an `axiom`, or a claim that is `cited`."""
+    """One use of a rule, which the kernel accepts at once or refuses. Or an `axiom`, or a claim that is `cited`.
+
+    A caller that has done the rule's work itself says what it `shows`, and only the certificate's check runs the rule.
+    """
 
     __slots__ = ("axiom", "cited", "premises", "rule", "terms", "theorem")
 
     def __init__(
-        self, rule: str, premises: Sequence["Step"] = (), *terms: Term, axiom: str = "", cited: Claim | None = None
+        self,
+        rule: str,
+        premises: Sequence["Step"] = (),
+        *terms: Term,
+        axiom: str = "",
+        cited: Claim | None = None,
+        shows: Term | None = None,
     ) -> None:
         self.rule, self.premises, self.terms, self.axiom, self.cited = rule, premises, terms, axiom, cited
         if axiom or cited:
             self.theorem: Theorem = theorem_of(cited) if cited else axioms()[axiom]
+        elif shows:
+            self.theorem = Theorem(frozenset().union(*[step.theorem.assumptions for step in premises]), shows)
         else:
             self.theorem = RULES[rule]([step.theorem for step in premises], *terms)
 
@@ -92,16 +104,28 @@ def _shape(term: Term) -> tuple[str, int, int]:
     return term.op, term.depth, len(term.args)
 
 
-_axiom_steps: dict[str, Step] = {}
+@cache
+def stated_axiom(name: str) -> Step:
+    return Step("axiom", axiom=name)
+
+
+@cache
+def _variables(name: str) -> dict[str, Term]:
+    assumptions, formula = axioms()[name]
+    return {x.value.name: x for x in formula.variables.union(*(it.variables for it in assumptions))}
+
+
+def _point(name: str, values: Mapping[str, Term]) -> dict[Term, Term]:
+    return {_variables(name)[key]: value for key, value in values.items()}
 
 
 def axiom(name: str, *given: Step, **values: Term) -> Step:
-    if name not in _axiom_steps:
-        _axiom_steps[name] = Step("axiom", axiom=name)
-    general = _axiom_steps[name]
-    variables = general.formula.variables.union(*(formula.variables for formula in general.theorem.assumptions))
-    by_name = {term.value.name: term for term in variables}
-    return instantiated(general, given, {by_name[key]: value for key, value in values.items()})
+    return instantiated(stated_axiom(name), given, _point(name, values))
+
+
+def axiom_formula(name: str, **values: Term) -> Term:
+    """What `axiom` would show."""
+    return substitute(stated_axiom(name).formula, _point(name, values))
 
 
 def cut(step: Step, *premises: Step) -> Step:
