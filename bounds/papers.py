@@ -11,8 +11,8 @@ from bounds.checking import Search, Stated, identity_of
 from bounds.results import Result
 from proofs_checks.lines import lemmas_of
 from symbolic.claims import Claim, Document, Informal
-from symbolic.errors import InputError
-from symbolic.text import file_text, read_within_limits
+from symbolic.errors import InputError, LimitError, require_within_limits
+from symbolic.text import read_file_within_limits
 
 if TYPE_CHECKING:
     from bounds.scanning.findings import Scanner
@@ -27,11 +27,12 @@ class Paper:
     files: tuple[str, ...]
     documents: tuple[Document, ...]
     statements: tuple[Stated, ...]
+    past_limits: tuple[LimitError, ...]
     sources: tuple[Scanner, ...] = ()
 
     @staticmethod
     def read(files: Sequence[str], main: str | None = None) -> Paper:
-        documents, statements, sources = [], list[Stated](), []
+        documents, statements, past_limits, sources = [], list[Stated](), list[LimitError](), []
         distinct = tuple({os.path.realpath(file): file for file in files}.values())
         for file in distinct:
             if file.lower().endswith(LATEX_SUFFIXES):
@@ -39,13 +40,15 @@ class Paper:
 
                 sources.append(Scanner(file, main))
                 continue
-            document, skipped = read_within_limits(file_text(file), file)
-            in_file: list[Stated] = [*document.claims, *document.informal, *skipped]
+            document, skipped = read_file_within_limits(file)
+            in_file: list[Stated] = [*document.claims, *document.informal, *(it for it in skipped if it.is_claim)]
+            past_limits += (it.error for it in skipped)
             statements += sorted(in_file, key=lambda statement: statement.position.line)
             documents.append(document)
         if not statements and not any(source.findings for source in sources):
+            require_within_limits(past_limits)
             raise InputError(f"{', '.join(files)}: expected a {'relation' if sources else '`claim`'}, but found none")
-        return Paper(distinct, tuple(documents), tuple(statements), tuple(sources))
+        return Paper(distinct, tuple(documents), tuple(statements), tuple(past_limits), tuple(sources))
 
     def with_imported(self) -> list[Stated]:
         """Its statements, and then those of other files that they rest on."""

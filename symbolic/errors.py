@@ -37,6 +37,12 @@ class LimitError(InputError):
     """Input that may be well formed, but is past a stated limit."""
 
 
+def require_within_limits(errors: Iterable[LimitError]) -> None:
+    """Raises them as one, with each told once."""
+    if told := dict.fromkeys(map(str, errors)):
+        raise LimitError("\n".join(told))
+
+
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:
     """The end of a message that suggests the nearest candidate, or nothing if none is near."""
     from difflib import get_close_matches

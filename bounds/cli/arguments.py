@@ -4,12 +4,16 @@ from collections.abc import Sequence
 
 from symbolic.claims import Claim, Definition, Document
 from symbolic.errors import InputError, did_you_mean
+from symbolic.text import Skipped
 from symbolic.text.names import spelt_out
 
 
-def subject_named(document: Document, name: str) -> Claim | Definition:
-    named: dict[str, Claim | Definition] = {spelt_out(let.name): let for let in document.definitions}
-    named |= {spelt_out(claim.id): claim for claim in document.claims}
+def subject_named(document: Document, skipped: Sequence[Skipped], name: str) -> Claim | Definition:
+    """A claim hides a `let` of its name, and a later `let` an earlier one, even if it is past a limit."""
+    lets: list[Definition | Skipped] = [*document.definitions, *(it for it in skipped if not it.is_claim)]
+    claims: list[Claim | Skipped] = [*document.claims, *(it for it in skipped if it.is_claim)]
+    everything: list[Definition | Claim | Skipped] = [*sorted(lets, key=lambda let: let.position.line), *claims]
+    named = {spelt_out(it.name if isinstance(it, Definition) else it.id): it for it in everything}
     if spelt_out(name) not in named and name in (informal.id for informal in document.informal):
         raise InputError(f"{document.file}: expected a claim with a `show`, but `{name}` is informal")
     if spelt_out(name) not in named and spelt_out(name) in map(spelt_out, document.templates):
@@ -18,7 +22,9 @@ def subject_named(document: Document, name: str) -> Claim | Definition:
     if spelt_out(name) not in named:
         advice = did_you_mean(name, named)
         raise InputError(f"{document.file}: expected a claim or a file-level `let`, but none is `{name}`{advice}")
-    return named[spelt_out(name)]
+    if isinstance(subject := named[spelt_out(name)], Skipped):
+        raise subject.error
+    return subject
 
 
 def assigned_values(assignments: Sequence[str]) -> dict[str, str]:

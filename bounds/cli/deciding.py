@@ -20,8 +20,7 @@ from bounds.report.data import to_json
 from bounds.report.terminal import show, waiting
 from bounds.report.text import Line, exported, report
 from bounds.results import Result
-from symbolic.errors import InputError
-from symbolic.text import Skipped
+from symbolic.errors import require_within_limits
 
 _SCAN_TIMEOUT = 2.0
 
@@ -171,8 +170,7 @@ def _checked(
                 certificates.save(results, save, is_complete=search.is_complete)
         finally:  # A full disk should not cost the report, nor a closed pipe the certificates.
             yield paper, results
-    if past_limits := [str(claim.error) for claim in paper.statements if isinstance(claim, Skipped)]:
-        raise InputError("\n".join(dict.fromkeys(past_limits)))
+    require_within_limits(paper.past_limits)
 
 
 def _short_path(path: Path) -> str:

@@ -9,8 +9,8 @@ from bounds.cli.arguments import assigned_values, subject_named
 from bounds.report.terminal import show
 from bounds.report.text import Line
 from symbolic.claims import Claim, Definition
-from symbolic.errors import InputError
-from symbolic.text import read_file, read_term
+from symbolic.errors import InputError, require_within_limits
+from symbolic.text import read_file_within_limits, read_term
 
 
 @click.command("eval")
@@ -28,7 +28,8 @@ def evaluate(
     from bounds import usefulness
     from bounds.report.values import at_point, solved, with_formula_as_claim
 
-    subject, values = with_formula_as_claim(subject_named(read_file(file), name)), assigned_values(assignments)
+    subject = with_formula_as_claim(subject_named(*read_file_within_limits(file), name))
+    values = assigned_values(assignments)
     if rates:
         if isinstance(subject, Claim) or values or solve or target:
             raise InputError("expected `--rates` with a `let` that has a value, and with no values or other options")
@@ -53,9 +54,12 @@ def latex(file: str, names: Sequence[str]) -> None:
     """Print definitions and claims as LaTeX: those named, or all."""
     from symbolic.latex import claim_to_latex, definition_to_latex
 
-    document = read_file(file)
+    document, skipped = read_file_within_limits(file)
     everything: list[Claim | Definition] = [*document.definitions, *document.claims]
-    if not everything:
+    if not everything and not skipped:
         raise InputError(f"{file}: expected a `claim` or a `let`, but found none")
-    chosen = [subject_named(document, name) for name in names] or sorted(everything, key=lambda it: it.position.line)
+    everything.sort(key=lambda it: it.position.line)
+    chosen = [subject_named(document, skipped, name) for name in names] or everything
     click.echo("\n\n".join(claim_to_latex(it) if isinstance(it, Claim) else definition_to_latex(it) for it in chosen))
+    if not names:
+        require_within_limits(it.error for it in skipped)

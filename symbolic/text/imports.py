@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from lark import Token
 
@@ -29,6 +30,7 @@ class Module:
         self.source = source
         self.declarations: dict[str, Declaration] = {}
         self.claims: dict[str, Claim | Informal] = {}
+        self.reading: Any = None  # What `reader` made of it, if it was read `at` a path.
         self._reader, self._importers = reader, importers
         self._positions: dict[str, Position] = {}
         self._texts: dict[str, str] = {}  # Of the files that it was read from.
@@ -66,11 +68,16 @@ class Module:
             raise self.source.error(quoted, f"expected no circle of imports, but found {circle}")
         if len(chain) > MAX_NESTING:
             raise self.source.error(quoted, f"expected imports nested at most {MAX_NESTING} deep")
+        return Module.at(path, self._reader, chain)
+
+    @staticmethod
+    def at(path: str, reader: Callable[[Module], object], importers: tuple[str, ...] = ()) -> Module:
+        """That of a real path. It is read again only once it, or a file that it imports, has changed."""
         if path not in _modules or not _modules[path]._is_current():
             text = file_text(path)
-            module = Module(Source(text, path), self._reader, chain)
+            module = Module(Source(text, path), reader, importers)
             module._texts[path] = text
-            self._reader(module)
+            module.reading = reader(module)
             for key, declaration in module.declarations.items():
                 if key in CONSTANTS or (key in BUILT_IN and declaration.parameters):
                     module.source.redefined.add(key)

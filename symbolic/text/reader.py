@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from symbolic.claims import Claim, Definition, Document, Informal, Position
 from symbolic.errors import LimitError
@@ -12,7 +13,7 @@ from symbolic.terms import Term
 from symbolic.text.blocks import build_claim, build_informal, declarations_in, nested
 from symbolic.text.definitions import Definitions
 from symbolic.text.grammar import UNDER_A_CLAIM, parse
-from symbolic.text.imports import Module
+from symbolic.text.imports import LIBRARY, Module
 from symbolic.text.proofs import USES
 from symbolic.text.scope import Scope, UndeclaredName
 from symbolic.text.source import Source, file_text
@@ -22,12 +23,13 @@ from symbolic.text.tokens import Line, all_tokens, statement_lines
 
 @dataclass(frozen=True)
 class Skipped:
-    """A claim that is past one of the reader's limits."""
+    """A claim or a file-level declaration that is past one of the reader's limits."""
 
     id: str
     title: str
     position: Position
     error: LimitError
+    is_claim: bool = True
 
 
 @dataclass
@@ -41,14 +43,17 @@ class _Section:
 
 def read(text: str, file: str = "<text>", *, imports: bool = False) -> Document:
     """It opens no file unless `imports` allows that."""
-    document, skipped = read_within_limits(text, file, imports=imports)
-    if skipped:
-        raise skipped[0].error
-    return document
+    return _whole(*read_within_limits(text, file, imports=imports))
 
 
 def read_file(path: str | os.PathLike[str]) -> Document:
-    return read(file_text(path), os.fspath(path), imports=True)
+    return _whole(*read_file_within_limits(path))
+
+
+def _whole(document: Document, skipped: tuple[Skipped, ...]) -> Document:
+    if skipped:
+        raise skipped[0].error
+    return document
 
 
 def read_constant(text: str, file: str = "<value>") -> Term:
@@ -84,11 +89,20 @@ def read_term(text: str, path: str | os.PathLike[str], origin: str) -> Definitio
 def read_within_limits(
     text: str, file: str = "<text>", *, imports: bool = True, build: Callable[..., Claim] = build_claim
 ) -> tuple[Document, tuple[Skipped, ...]]:
-    """For a user's file. A claim that is past a limit is set aside, so that it does not cost the others.
+    """For a user's file. A claim or a `let` that is past a limit is set aside, so that it does not cost the others.
 
     `build` makes each of the text's own claims, and none that it imports.
     """
     return _read(Module(Source(text, file), _read if imports else None), build)
+
+
+def read_file_within_limits(path: str | os.PathLike[str]) -> tuple[Document, tuple[Skipped, ...]]:
+    """The bundled files import one another, so each is read once: for that, and for this."""
+    file = os.fspath(path)
+    if file != os.path.realpath(file) or LIBRARY not in Path(file).parents:
+        return read_within_limits(file_text(file), file)
+    document, skipped = Module.at(file, _read).reading
+    return document, skipped
 
 
 def _read(module: Module, build: Callable[..., Claim] = build_claim) -> tuple[Document, tuple[Skipped, ...]]:
@@ -106,7 +120,7 @@ def _read(module: Module, build: Callable[..., Claim] = build_claim) -> tuple[Do
                     module.bring(statement.children[1])
             run = declarations_in(source, statements)
             module.declarations.update(run)
-            lets.add(run.values(), Scope(source, module.declarations))
+            lets.add(run.values(), source, module.declarations)
         if section.heading is None:
             continue
         keyword, name, quoted = parse(source, section.heading.tokens, "statement").children
@@ -131,8 +145,9 @@ def _read(module: Module, build: Callable[..., Claim] = build_claim) -> tuple[Do
             module.claims[str(name)] = informal[-1] if "informal" in kinds else claims[-1]
         except LimitError as error:
             skipped[str(name)] = Skipped(str(name), title, position, error)
-    definitions, templates = lets.finished(declared_anywhere.union(module.declarations), any_skipped=bool(skipped))
-    return Document(source.file, definitions, tuple(claims), templates, tuple(informal)), tuple(skipped.values())
+    definitions, templates = lets.finished(declared_anywhere.union(module.declarations))
+    unread = (Skipped(str(it.name), "", source.position(it.name), error, False) for it, error in lets.past_limits)
+    return Document(source.file, definitions, tuple(claims), templates, tuple(informal)), (*skipped.values(), *unread)
 
 
 def _sections(source: Source) -> list[_Section]:

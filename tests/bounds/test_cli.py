@@ -126,6 +126,22 @@ def test_huge_and_deep_claims_do_not_cost_the_others(command):
     assert run.err.startswith("f.bounds:2:108: brackets are nested deeper than the limit of 100")
 
 
+def test_a_let_past_a_limit_costs_only_what_uses_it(command):
+    doubling = "".join(f"let a{k + 1} = a{k}*a{k}\n" for k in range(20))
+    text = f"var x : real\nlet big = 1\nclaim fine\n  show x^2 >= 0\nlet a0 = x\n{doubling}"
+    text += "let big = a20\nlet later = 2*x\n"
+    assert command("latex", "f.bounds", "later", text=text) == (0, "\\[\n  \\mathrm{later} = 2 x\n\\]\n", "")
+    assert command("eval", "f.bounds", "later", "x=2").out == "4\n"
+    for arguments, shown in (
+        ("latex f.bounds", "later"),
+        ("check f.bounds", "proved: fine"),
+        ("latex f.bounds big", ""),
+    ):
+        run = command(*arguments.split())
+        assert (run.code, run.err.count("limit of 200,000"), bool(run.out)) == (2, 1, bool(shown))
+        assert shown in run.out
+
+
 def test_terms_at_the_depth_limit_go_through_every_command(command):
     text = f"var x : real > 0\nlet deep = {'1 + exp(-' * 32}x{')' * 32}\nclaim c\n  show deep <= 0\n"
     assert command("check", "f.bounds", "--save", "saved", text=text).code == 1

@@ -6,7 +6,8 @@ import pytest
 
 from symbolic.claims import links
 from symbolic.terms import Term, apply, number, relation, variable
-from symbolic.text import read, read_constant, read_file, read_question, read_within_limits, to_text
+from symbolic.text import read, read_constant, read_file, read_question, read_within_limits, scope, to_text
+from symbolic.text.imports import LIBRARY
 
 a, b, c = map(variable, "abc")
 PLAIN = 'var delta : real in (0, 1)\nclaim tail "A title"\n  show -log(delta)*delta^2 <= 1\n'
@@ -164,6 +165,20 @@ def test_a_claim_past_a_limit_does_not_cost_the_others():
     assert [claim.id for claim in document.claims] == ["fine"]
     assert skipped.id == "deep"
     assert "limit of 100" in skipped.error.message
+
+
+def test_a_let_that_is_expanded_too_often_does_not_cost_the_others(monkeypatch):
+    monkeypatch.setattr(scope, "MAX_EXPANSIONS", 3)
+    text = "let f(x) = x\nlet a = f(f(1))\nlet b = f(f(2))\nlet big = f(f(f(f(1))))\nlet c = big\nlet d = f(3)"
+    document, skipped = read_within_limits(text)
+    assert [let.name for let in document.definitions] == ["f", "a", "b", "d"]
+    assert [(it.id, it.error.position.line) for it in skipped] == [("big", 4), ("c", 4)]
+
+
+def test_a_bundled_file_is_read_once_whether_it_is_named_or_imported():
+    named = read_file(LIBRARY / "scalars.bounds").claims[0]
+    [claim] = read(f'import "scalars"\nclaim it\n  needs {named.id}\n  informal "So."', imports=True).informal
+    assert claim.needs[0] is named
 
 
 def test_a_question_declares_what_its_conditions_do_not():
