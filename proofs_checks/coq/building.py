@@ -51,9 +51,12 @@ def confirm(entries: Sequence[Entry], folder: Path, jobs: int) -> dict[Entry, st
 
 def _made(folder: Path, *options: str) -> str | None:
     """What `make` complains of, if it fails."""
-    with Popen(["make", *options], cwd=folder, stdout=DEVNULL, stderr=PIPE, text=True, errors="replace") as make:
-        try:
-            complaints = make.communicate()[1]
-        finally:
-            make.terminate()  # If we are interrupted. It passes this signal on to Coq, as it could not a kill.
-    return complaints if make.returncode else None
+    # The guard kills its group, with `make` and Coq in it, when its input ends: as it does even if we are killed.
+    with Popen("read _; kill -s KILL 0", shell=True, stdin=PIPE, stdout=DEVNULL, process_group=0) as guard:
+        command = ["make", *options]
+        with Popen(command, cwd=folder, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE, process_group=guard.pid) as make:
+            try:
+                complaints = make.communicate()[1]
+            finally:
+                guard.communicate()
+    return complaints.decode(errors="replace") if make.returncode else None

@@ -105,6 +105,24 @@ def test_a_killed_run_takes_its_workers_along_and_leaves_its_results_in_the_cach
     assert [claim["cached"] for claim in claims] == [True, True]
 
 
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+def test_coq_ends_with_the_audit(tmp_path, monkeypatch, number):
+    """The real `make` runs, and a program that never ends stands in for Coq."""
+    for name in ("coqc", "coqdep"):
+        Path(name).write_text(f"#!/bin/sh\nsleep 600 &\ntouch '{tmp_path}/begun'\nwait\n")
+        Path(name).chmod(0o700)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with started("audit", "f.bounds", "--coq", "--no-repair", "--jobs", "1") as run:
+        wait_until(Path("begun").exists)
+        assert "make" in [process.name() for process in psutil.Process(run.pid).children()]
+        others = psutil.Process(run.pid).children(recursive=True)
+        run.send_signal(number)
+        run.wait(120)
+        wait_until(lambda: all(map(has_ended, others)))
+    assert number == signal.SIGKILL or [*tmp_path.glob("bounds-coq-*")] == []
+
+
 def test_ctrl_c_during_the_imports_gives_no_traceback():
     script = (
         "import signal, sys; from bounds.cli import script\n"
