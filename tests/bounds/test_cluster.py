@@ -59,6 +59,16 @@ def test_the_results_are_those_of_a_local_run_and_are_cached_here(dask, command)
     assert [claim["cached"] for claim in claims_of(again)] == [True] * 4
 
 
+def test_the_coq_project_is_that_of_a_local_run(dask, command, tmp_path):
+    text, projects = TEXT.partition("claim guided")[0], []
+    for folder, where in (("remote", ["--scheduler", dask.scheduler_address]), ("local", ["--jobs", "1"])):
+        run = command("coq", "f.bounds", "--out", folder, "--no-cache", *where, text=text)
+        assert (run.code, run.err) == (0, "")
+        assert "Wrote 2 theorems" in run.out
+        projects.append({path.parts[-2:]: path.read_text("utf-8") for path in tmp_path.glob(f"{folder}/*/*.v")})
+    assert projects[0] == projects[1] != {}
+
+
 def test_a_simulation_gives_the_same_numbers(dask):
     with connected(dask.scheduler_address) as cluster:
         assert simulate("modules", 4, 2, cluster=cluster) == simulate("modules", 4, 2, jobs=1)
