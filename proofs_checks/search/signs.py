@@ -61,7 +61,8 @@ def closed_sign(formula: Term, most_bits: int = 1024) -> Step | None:
             enclosure = Enclosure(bits, {})
             low, high, _ = enclosure.interval(enclosure.value(formula.args[0]))
             if low > 0 or high < 0 or low == high:
-                return Step("enclose", (), formula, numeral(bits)) if high >= 0 else None
+                holds = {">": low > 0, ">=": low >= 0, "=": low == 0}[formula.op]
+                return Step("enclose", (), formula, numeral(bits), shows=formula) if holds else None
         except Refusal:
             if bits >= 256:
                 return None
