@@ -29,7 +29,7 @@ __all__ = ["Decision", "allowance", "decide", "prepare"]
 _LOOK_A_STEP = 150  # The steps that the refuter gets for each of the prover's, while that is at work.
 # Each turn: the share of the time that the prover gets, and the share that the refuter has had in all after it.
 _TURNS = ((0.05, 0.07), (0.65, 0.3))
-_GLANCES = (20, 60, 300)  # The values that the refuter has tried after each.
+_GLANCES = (100, 300)  # The values that the refuter tries first, and in all if those meet no hypotheses.
 _SHARE_FOR_A_FACT = 0.3
 _LATE_IMPORTS = ("numpy.random", "mpmath", "clarabel")
 
@@ -100,15 +100,13 @@ def _attacked(fact: Claim, seconds: float, started: float) -> Decision:
 
 def _at_a_glance(refuter: Refuter, seconds: float, deadline: float) -> Decision | None:
     """Many claims fail at a round point or have a short proof, and are settled before the searches could be set up."""
-    claim, is_tried = refuter.claim, False
     for tries in _GLANCES:
         if found := refuter.glance(tries, deadline):
             return refutation(refuter, found, seconds, deadline)
-        if not is_tried and (is_tried := refuter.admissible or tries == _GLANCES[-1]):
-            attempt = prove_at_once(claim, "proved" if refuter.admissible else "vacuous")
-            if attempt and attempt.certificate:
-                return Decision(check(claim, attempt.certificate), attempt.certificate)
-    return None
+        if refuter.admissible:
+            break
+    attempt = prove_at_once(refuter.claim, "proved" if refuter.admissible else "vacuous")
+    return attempt and Decision(check(refuter.claim, attempt.certificate), attempt.certificate)
 
 
 def _decide(claim: Claim, seconds: float, started: float) -> Decision:

@@ -13,12 +13,13 @@ from numeric.errors import NoValue, TooLarge, Undefined
 from numeric.evaluate import evaluate
 from numeric.matrices import MatrixEvaluation
 from proofs_checks.kernel import Interval, Refusal, enclose
+from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.kernel.evaluation import Evaluation
 from proofs_checks.kernel.meaning import meaning
 from proofs_checks.kernel.sorts import sort_of
 from symbolic.terms import Term, apply, number, subterms
 
-__all__ = ["MOST_DIGITS", "TooLarge", "Undefined", "confirmed_digits"]
+__all__ = ["MOST_DIGITS", "TooLarge", "Undefined", "confirmed_digits", "digits_of_defined"]
 
 MOST_DIGITS = 10_000
 _MOST_LOST_BITS = 1 << 14  # What cancellation may cost before we give up.
@@ -51,6 +52,23 @@ def confirmed_digits(term: Term, digits: int) -> str:
     rows, columns = ([*map(number, range(1, int(size.value) + 1))] for size in sizes)
     entries = [[_confirmed(apply("entry", term, i, j), digits, evaluators) for j in columns] for i in rows]
     return _listed(map(_listed, entries) if len(columns) > 1 else (entry for [entry] in entries))
+
+
+def digits_of_defined(term: Term, digits: int) -> str:
+    """The same for a term that is known to have a value. As a rule both ends of one enclosure round to the digits."""
+    with suppress(Refusal):
+        enclosure = Enclosure(4 * digits + 64, {})
+        value = enclosure.value(meaning(term))
+        if value == 0 or (isinstance(value, Interval) and value.low == value.high == 0):
+            return "0"
+        if isinstance(value, Fraction):
+            mantissa, exponent = _rounded(value, digits)
+            return _written(mantissa, exponent, exact=value == mantissa * Fraction(10) ** exponent)
+        if isinstance(value, Interval) and value.low * value.high > 0 and abs(value.shift) < _BITS_BEFORE_ALGEBRA:
+            low, high = (_rounded(end * Fraction(2) ** value.shift, digits) for end in value[:2])
+            if low == high and value.low < value.high:
+                return _written(*low, exact=False)
+    return confirmed_digits(term, digits)
 
 
 def _listed(items: Iterable[str]) -> str:

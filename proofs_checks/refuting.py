@@ -10,7 +10,7 @@ from typing import Protocol
 from numeric.errors import NoValue
 from numeric.unrolling import closed
 from proofs_checks.decisions import REFUTER_STEPS_A_SECOND, Decision
-from proofs_checks.digits import confirmed_digits
+from proofs_checks.digits import digits_of_defined
 from proofs_checks.kernel import check
 from proofs_checks.refute import Counterexample, Failure, Refuter
 from proofs_checks.refute.effort import Effort
@@ -21,6 +21,7 @@ from symbolic.text import to_text
 
 _SHARE_AFTER_UNDEFINED = 0.06
 _DIGITS = (6, 12, 24, 48, 96)
+_TRAILING_ZEROS = re.compile(r"(\.\d*[1-9])0+\b|\.0+\b")
 _ABSTRACT_SORTS = ("function", "law", "outcome", "bool")
 
 
@@ -90,7 +91,7 @@ def _with_sides(claim: Claim, found: Counterexample, deadline: float) -> Failure
         if time.monotonic() > deadline:
             break
         try:
-            left, right = (confirmed_digits(closed(side, point), digits) for side in failure.link.args)
+            left, right = (digits_of_defined(closed(side, point), digits) for side in failure.link.args)
         except NoValue:
             break
         if _without_zeros(left) != _without_zeros(right):
@@ -101,4 +102,4 @@ def _with_sides(claim: Claim, found: Counterexample, deadline: float) -> Failure
 
 
 def _without_zeros(digits: str) -> str:
-    return re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", digits.replace("e", " e"))
+    return _TRAILING_ZEROS.sub(lambda zeros: zeros[1] or "", digits.replace("e", " e"))

@@ -221,7 +221,9 @@ def _joined(operation: Any, left: Any, right: Any) -> Callable[[Floats], float]:
 
 def _parts(formulas: Sequence[Term]) -> Iterator[Term]:
     for formula in formulas:
-        yield from _parts(formula.args) if formula.op == "and" else links(formula) if formula.op == "chain" else [formula]
+        yield from (
+            _parts(formula.args) if formula.op == "and" else links(formula) if formula.op == "chain" else [formula]
+        )
 
 
 def _with(point: Point, place: int, choice: _Choice) -> Point:

@@ -19,7 +19,7 @@ from proofs_checks.refute.constants import complexity, log10
 from proofs_checks.refute.effort import Effort, OutOfTime
 from proofs_checks.refute.hunts import Hunt
 from proofs_checks.refute.judge import Failure, Judge, Outcome
-from proofs_checks.refute.plain import FAILS, NotPlain, PlainPoints
+from proofs_checks.refute.plain import FAILS, HOLDS, TIGHT, NotPlain, PlainPoints
 from proofs_checks.refute.simplify import simplified
 from proofs_checks.refute.targets import Target, targets
 from symbolic.claims import Claim
@@ -30,7 +30,6 @@ Certify = Callable[[Claim, Mapping[str, Term], Any, float], "dict[str, Any] | No
 _DECADES = (9, 4, 30, 9, 150, 2)
 _MOST_RIVALS = 40
 _MOST_REFUSED_TIES = 6
-_MOST_FALSE_ALARMS = 3
 _STEPS_PER_REFUSAL = 100_000
 _TIME_TO_CERTIFY = 0.5  # Seconds past the deadline, so that a point found just in time is not lost.
 
@@ -57,7 +56,8 @@ class Refuter:
         self.admissible = False  # Whether a glance has seen a point that meets the hypotheses.
         self._judge = Judge(claim, self.effort)
         self._seen: set[object] = set()
-        self._refused_ties = self._false_alarms = 0
+        self._refused_ties = 0
+        self._looks_left = {FAILS: 3, TIGHT: 1, None: 1, HOLDS: 0}  # By how the goals stand at a point, in floats.
         self._searches = self._schedule()
 
     def glance(self, tries: int, deadline: float) -> Counterexample | None:
@@ -66,16 +66,18 @@ class Refuter:
         with suppress(NotPlain, OutOfTime):
             points = self._plain_points
             standing = points.standing(*self.claim.conclusions)
+            met = []
             for point in points.within(tries):
-                self.admissible = self.admissible or points.is_confirmed(point)
-                if standing(point.near) == FAILS and self._false_alarms < _MOST_FALSE_ALARMS:
+                met.append(point)
+                # Where floats cannot tell, as at a tie, one exact look is worth its cost.
+                if self._looks_left[how := standing(point.near)]:
+                    self._looks_left[how] -= 1
                     candidate = Candidate(points.exact(point), {})
                     outcome = self._judge.outcome(candidate.values)
-                    is_plain = outcome.verdict == "refuted" and not outcome.ties
-                    if is_plain and self._certified(candidate, outcome):
-                        break
-                    self._false_alarms += 1
-        return self.found
+                    if outcome.verdict == "refuted" and not outcome.ties and self._certified(candidate, outcome):
+                        return self.found
+            self.admissible = self.admissible or any(map(points.is_confirmed, met))
+        return None
 
     @cached_property
     def _plain_points(self) -> PlainPoints:

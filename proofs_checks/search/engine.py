@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -35,7 +36,6 @@ class Search:
         self.steps_left, self.deadline = steps, deadline
         self.lemmas_allowed = lemmas_allowed  # So many from the top of `lemmas.bounds`.
         self.table = AtomTable()
-        self.random = np.random.default_rng(0)
         self.nesting = 0  # How many searches are under way, each for a side condition of the last.
         self.floor = -math.inf  # The innermost of them stops with so many steps left.
         self.written: dict[Poly, Poly] = {}  # For a goal from outside, its form before multiplying out.
@@ -43,6 +43,10 @@ class Search:
         self.attempted: Goal | None = None  # The last goal that was set from outside.
         self.is_hopeless: Callable[[int], object] = lambda _: False  # It is asked each time that the work doubles.
         self._spent, self._next_doubt = 0, FIRST_DOUBT
+
+    @cached_property
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(0)
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps

@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING
 
 from proofs_checks.kernel.certificates import axiom_claims, axioms
 from proofs_checks.kernel.meaning import meaning
+from proofs_checks.kernel.work import limited
 from proofs_checks.search.algebra import Atom, Poly
 from proofs_checks.search.facts import Equal, Fact
 from proofs_checks.search.steps import Proof, Step, conjuncts, instantiated, last_step, once, parts_of, stated_axiom
 from symbolic.claims import Claim
-from symbolic.terms import substitute
+from symbolic.terms import Term, substitute
 from symbolic.text.catalogue import catalogue
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ _PLACES = {name: place for place, name in enumerate(LEMMAS)}
 def read_lemmas() -> None:
     """Each would otherwise be read when it is first used."""
     dict(axioms()), dict(LEMMAS)
+    with limited(0):  # This empties the kernel's caches, which each forked worker would otherwise copy and then empty.
+        pass
 
 
 def _statement(name: str) -> tuple[int, Claim]:
@@ -40,12 +43,24 @@ def _statement(name: str) -> tuple[int, Claim]:
 
 
 @cache
+def _proofs() -> list[bytes]:
+    return PROOFS.read_bytes().splitlines()
+
+
+@cache
 def _theorem(name: str) -> Step:
     place, claim = _statement(name)
     if place < 0:
         return stated_axiom(name)
-    proof = json.loads(PROOFS.read_bytes().splitlines()[place])
-    return Step("part", [last_step(proof)], meaning(*claim.conclusions))
+    return Step("part", [last_step(json.loads(_proofs()[place]))], meaning(*claim.conclusions))
+
+
+def applied(name: str, *given: Proof, **values: Term) -> tuple[Term, Proof]:
+    """What a lemma says of these terms, and its proof from those of its hypotheses."""
+    claim = _statement(name)[1]
+    point = {variable.term: values[variable.name] for variable in claim.variables}
+    formula = substitute(meaning(*claim.conclusions), point)
+    return formula, lambda: instantiated(_theorem(name), [proof() for proof in given], point)
 
 
 def lemma_instance(ctx: Context, name: str, given: Sequence[Fact] = (), **values: Poly) -> Proof | None:

@@ -115,17 +115,8 @@ def _variables(name: str) -> dict[str, Term]:
     return {x.value.name: x for x in formula.variables.union(*(it.variables for it in assumptions))}
 
 
-def _point(name: str, values: Mapping[str, Term]) -> dict[Term, Term]:
-    return {_variables(name)[key]: value for key, value in values.items()}
-
-
 def axiom(name: str, *given: Step, **values: Term) -> Step:
-    return instantiated(stated_axiom(name), given, _point(name, values))
-
-
-def axiom_formula(name: str, **values: Term) -> Term:
-    """What `axiom` would show."""
-    return substitute(stated_axiom(name).formula, _point(name, values))
+    return instantiated(stated_axiom(name), given, {_variables(name)[key]: value for key, value in values.items()})
 
 
 def cut(step: Step, *premises: Step) -> Step:

@@ -1,4 +1,4 @@
-"""What the axioms say of each atom."""
+"""What the axioms and the shortest lemmas say of each atom."""
 
 from __future__ import annotations
 
@@ -7,17 +7,19 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from proofs_checks.kernel.core import HALF, MINUS_ONE, ONE, ZERO, compare, minus
+from proofs_checks.kernel.core import HALF, MINUS_ONE, ONE, ZERO, compare
 from proofs_checks.kernel.enclosures import Enclosure
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.search.direct.known import Inverse, Known
 from proofs_checks.search.direct.signs import Fact
-from proofs_checks.search.steps import Proof, Step, axiom, axiom_formula, once
+from proofs_checks.search.lemmas import applied
+from proofs_checks.search.steps import Step, axiom, once
 from symbolic.terms import Term, apply, number
 
 _BITS = 32
-# For each function with two pieces, the axioms that give them where its `turning` term is >= 0 and <= 0.
-_PIECES = {"abs": ("abs-same", "abs-opposite"), "max": ("max-first", "max-second"), "min": ("min-second", "min-first")}
+_NEUTRAL = (apply("exp", ZERO), apply("log", ONE))
+# For each function with two pieces, the axioms that give them on its two `sides`.
+PIECES = {"abs": ("abs-same", "abs-opposite"), "max": ("max-first", "max-second"), "min": ("min-second", "min-first")}
 
 
 def explain(known: Known) -> None:
@@ -28,43 +30,35 @@ def explain(known: Known) -> None:
         term = known.atoms.terms[atom]
         if not atom & known.explained and _RULES.get(term.op, lambda *_: True)(known, atom, term):
             known.explained |= atom
-            if not term.variables:
+            if not term.variables and term not in _NEUTRAL:
                 _enclose(known, term)
-
-
-def turning(term: Term) -> Term | None:
-    """The term whose sign picks the piece, if it is a function with pieces."""
-    return None if term.op not in _PIECES else term.args[0] if term.op == "abs" else minus(*term.args)
-
-
-def _by_axiom(known: Known, name: str, *given: Proof, **values: Term) -> None:
-    known.learn(axiom_formula(name, **values), lambda: axiom(name, *(proof() for proof in given), **values))
 
 
 def _power(known: Known, atom: int, term: Term) -> bool:
     base, exponent = term.args
-    if positive := known.shown(apply(">", base)):
+    allows_zero = exponent.op == "num" and exponent.value > 0
+    if positive := known.shown(apply(">", base), is_brief=allows_zero):
         if exponent is MINUS_ONE:
             equation = once(lambda: axiom("power-sum", positive(), x=base, a=ONE, b=MINUS_ONE, c=ZERO))
             known.invert(atom, Inverse(Fact(known.atoms.expanded(base), ">", positive), equation))
             return True
         sign = positive
-        _by_axiom(known, "power-positive", positive, x=base, a=exponent)
-    elif exponent.op == "num" and exponent.value > 0 and (weakly := known.shown(apply(">=", base))):
+        known.learn(*applied("power-positive", positive, x=base, a=exponent))
+    elif allows_zero and (weakly := known.shown(apply(">=", base))):
         sign = weakly
-        _by_axiom(known, "power-nonnegative", weakly, x=base, a=exponent)
+        known.learn(*applied("power-nonnegative", weakly, x=base, a=exponent))
     else:
         return False
     if exponent is HALF:
-        _by_axiom(known, "power-sum", sign, x=base, a=HALF, b=HALF, c=ONE)
+        known.learn(*applied("power-sum", sign, x=base, a=HALF, b=HALF, c=ONE))
     return True
 
 
 def _piece(known: Known, _: int, term: Term) -> bool:
     values = dict(zip("ab", term.args, strict=False))
-    for name, sign in zip(_PIECES[term.op], sides(term), strict=True):
-        if proof := known.shown(sign):
-            _by_axiom(known, name, proof, **values)
+    for name, sign in zip(PIECES[term.op], sides(term), strict=True):
+        if proof := known.shown(sign, is_brief=True):
+            known.learn(*applied(name, proof, **values))
             return True
     return False
 
@@ -75,8 +69,33 @@ def sides(term: Term) -> tuple[Term, Term]:
 
 
 def _bounded(name: str, known: Known, _: int, term: Term) -> bool:
-    _by_axiom(known, name, a=term.args[0])
+    known.learn(*applied(name, a=term.args[0]))
     return True
+
+
+def _increasing(known: Known, atom: int, term: Term) -> bool:
+    """Compare it with the function's value at 0 or 1, and with the function's earlier atoms."""
+    op, [a] = term.op, term.args
+    if term in _NEUTRAL:  # log(1*1) = log(1) + log(1)
+        known.learn(*(applied("exp-zero") if op == "exp" else applied("log-product", a=a, x=a, y=a, z=a)))
+    elif op == "exp":
+        known.learn(*applied("exp-positive", a=a))
+    if not a.variables:
+        return True
+    others = dict.fromkeys([*_NEUTRAL, *(it for other, it in known.atoms.terms.items() if other < atom)])
+    return all([_compared(known, op, a, *other.args) for other in others if other.op == op])
+
+
+def _compared(known: Known, op: str, a: Term, b: Term) -> bool:
+    for low, high in ((b, a), (a, b)):
+        if order := known.shown(compare(high, ">=", low), is_brief=True):
+            strictly = known.shown(compare(high, ">", low), is_brief=True)
+            domain = [known.shown(apply(">", low))] if op == "log" else []
+            if None not in domain:
+                name = f"{op}-{'increasing' if strictly else 'monotone'}"
+                known.learn(*applied(name, strictly or order, *filter(None, domain), a=low, b=high))
+                return True
+    return False
 
 
 def _enclose(known: Known, term: Term) -> None:
@@ -91,7 +110,7 @@ def _enclose(known: Known, term: Term) -> None:
 
 _RULES: dict[str, Callable[[Known, int, Term], bool]] = {
     "pow": _power,
-    "exp": partial(_bounded, "exp-positive"),
+    **dict.fromkeys(("exp", "log"), _increasing),
     **{op: partial(_bounded, f"{op}-bounds") for op in ("floor", "ceil", "sin", "cos")},
-    **dict.fromkeys(_PIECES, _piece),
+    **dict.fromkeys(PIECES, _piece),
 }

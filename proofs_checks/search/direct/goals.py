@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from itertools import takewhile
+from typing import NamedTuple
 
-from proofs_checks.kernel.core import ONE, negative
+from proofs_checks.kernel.core import FALSE, ONE, negative
 from proofs_checks.kernel.sorts import SIGNS
-from proofs_checks.search.direct.atoms import explain, sides, turning
+from proofs_checks.search.direct.atoms import PIECES, explain, sides
 from proofs_checks.search.direct.cone import Budget
 from proofs_checks.search.direct.known import Known
 from proofs_checks.search.direct.packed import OutOfReach
 from proofs_checks.search.direct.signs import combined
-from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, axiom, by_cases
+from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, axiom, by_cases, by_sign
 from symbolic.terms import Term, apply, variable
 
-OPERATIONS = 30_000
+OPERATIONS = 20_000
 _MOST_SPLITS = 4  # On one path.
 
 
@@ -39,49 +41,80 @@ def _read(known: Known, formula: Term) -> None:
 
 def _established(known: Known, formula: Term, splits: int) -> Proof | None:
     if formula.op == "and":
-        proofs = []
-        for part in formula.args:
-            if not (proof := _established(known, part, splits)):
-                return None
-            proofs.append(proof)
-        return lambda: Step("both", [proof() for proof in proofs])
-    return _at_once(known, formula) or (_by_cases(known, formula, splits - 1) if splits else None)
+        return _each(formula, lambda part: _established(known, part, splits))
+    if proof := _at_once(known, formula, is_brief=True):
+        return proof
+    if split := _split(known):
+        return _by_cases(split, formula, splits - 1) if splits else None
+    if (proof := _at_once(known, formula)) or formula.op not in (">", ">=") or formula is FALSE:
+        return proof
+    return _by_contradiction(known, formula)
 
 
-def _at_once(known: Known, formula: Term) -> Proof | None:
+def _each(formula: Term, prove: Callable[[Term], Proof | None]) -> Proof | None:
+    proofs = [*takewhile(bool, map(prove, formula.args))]
+    return (lambda: Step("both", [proof() for proof in proofs if proof])) if len(proofs) == len(formula.args) else None
+
+
+def _at_once(known: Known, formula: Term, is_brief: bool = False) -> Proof | None:
+    if formula.op == "and":
+        return _each(formula, partial(_at_once, known, is_brief=is_brief))
     if formula.op == "or":
-        one = next(filter(None, (_established(known, case, 0) for case in formula.args)), None)
+        one = next(filter(None, (_at_once(known, case, is_brief) for case in formula.args)), None)
         return one and (lambda: Step("either", [one()], formula))
     if formula.op not in SIGNS:
         return None
-    if (proof := known.shown(formula)) or formula.op != "=":
+    if (proof := known.shown(formula, is_brief)) or formula.op != "=":
         return proof
-    above = known.shown(apply(">=", formula.args[0]))
-    below = above and known.shown(apply(">=", negative(formula.args[0])))
+    above = known.shown(apply(">=", formula.args[0]), is_brief)
+    below = above and known.shown(apply(">=", negative(formula.args[0])), is_brief)
     return (lambda: antisymmetry(formula, above(), below())) if above and below else None
 
 
-def _by_cases(known: Known, goal: Term, splits: int) -> Proof | None:
-    pieces = (term for atom, term in known.atoms.terms.items() if not atom & known.explained and turning(term))
-    if piece := next(pieces, None):
-        cases, split = sides(piece), partial(_either_side, piece)
-    else:
-        while known.alternatives and _at_once(known, known.alternatives[-1]):
-            known.alternatives.pop()
-        if not known.alternatives:
-            return None
-        known = known.copy()
-        formula = known.alternatives.pop()
-        cases, split = formula.args, known.proofs[formula]
+def _assuming(known: Known, formula: Term) -> Known:
+    inner = known.copy()
+    inner.learn(formula, partial(assumed, formula))
+    explain(inner)
+    return inner
+
+
+def _by_contradiction(known: Known, goal: Term) -> Proof | None:
+    """The denial of a goal can be multiplied by other facts, as the goal itself cannot."""
+    denial = apply(">" if goal.op == ">=" else ">=", negative(goal.args[0]))
+    absurdity = _assuming(known, denial).shown(FALSE)
+    return absurdity and (
+        lambda: by_sign(goal.args[0], [(goal, assumed(goal)), (denial, Step("absurd", [absurdity()], goal))], goal)
+    )
+
+
+class _Split(NamedTuple):
+    """`proof` shows that one of the cases holds."""
+
+    known: Known
+    cases: Sequence[Term]
+    proof: Proof
+
+
+def _split(known: Known) -> _Split | None:
+    for atom, term in known.atoms.terms.items():
+        if term.op in PIECES and not atom & known.explained:
+            return _Split(known, sides(term), partial(_either_side, term))
+    while known.alternatives and _at_once(known, known.alternatives[-1], is_brief=True):
+        known.alternatives.pop()
+    if not known.alternatives:
+        return None
+    known = known.copy()
+    formula = known.alternatives.pop()
+    return _Split(known, formula.args, known.proofs[formula])
+
+
+def _by_cases(split: _Split, goal: Term, splits: int) -> Proof | None:
     branches = []
-    for case in cases:
-        inner = known.copy()
-        inner.learn(case, partial(assumed, case))
-        explain(inner)
-        if not (branch := _established(inner, goal, splits)):
+    for case in split.cases:
+        if not (branch := _established(_assuming(split.known, case), goal, splits)):
             return None
         branches.append(branch)
-    return lambda: Step("cases", [split(), *(branch() for branch in branches)])
+    return lambda: Step("cases", [split.proof(), *(branch() for branch in branches)])
 
 
 def _either_side(piece: Term) -> Step:

@@ -37,6 +37,7 @@ class Known:
         self.atoms, self.budget = Atoms(), budget
         self.signs = Signs(self.atoms)
         self.facts: list[Fact] = []
+        self._signed_facts: list[Fact] = []  # Those that `signs` has seen.
         self.inverses: dict[int, Inverse] = {}
         self.proofs: dict[Term, Proof] = {}
         self.alternatives: list[Term] = []  # Those of `proofs` that are an `or`, and have not been split.
@@ -68,18 +69,21 @@ class Known:
         self.inverses[atom] = inverse
         self.facts = [self._cleared_fact(fact) for fact in self.facts]
 
-    def shown(self, formula: Term) -> Proof | None:
-        """A proof of a sign, with no split into cases."""
-        if formula not in self.proofs and (proof := self._shown(formula)):
+    def shown(self, formula: Term, is_brief: bool = False) -> Proof | None:
+        """A proof of a sign, with no split into cases. If it `is_brief`, it has no squares or products of sums."""
+        if formula not in self.proofs and (proof := self._shown(formula, is_brief)):
             self.proofs[formula] = once(proof)
         return self.proofs.get(formula)
 
-    def _shown(self, formula: Term) -> Proof | None:
+    def _shown(self, formula: Term, is_brief: bool) -> Proof | None:
         if not formula.variables and formula is not FALSE and (step := closed_sign(formula)):
             return lambda: step
-        self.signs.learn(self.facts)
+        if self._signed_facts != self.facts:
+            self.signs.learn(self.facts)
+            self._signed_facts = list(self.facts)
         cleared = self._cleared(self.atoms.expanded(formula.args[0]))
-        found = Columns(cleared.poly, formula.op, self.facts, self.signs, self.budget).solution()
+        columns = Columns(cleared.poly, formula.op, self.facts, self.signs, self.budget)
+        found = columns.solution() or (None if is_brief else columns.with_more())
         return found and partial(self._step, formula, cleared, found, self.signs.copy())
 
     def _step(self, formula: Term, cleared: Cleared, found: Sum, signs: Signs) -> Step:

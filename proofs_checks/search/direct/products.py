@@ -71,9 +71,10 @@ class Columns:
                 self._add(fact, 0, sign)
         # Facts that the goal does not call for may still contradict each other, but only a false goal goes after that.
         self.pending = needs if self.goal else self.pending
-        return self._solved() or self._grown(self.facts) or self._with_more()
+        return self._solved() or self._grown(self.facts)
 
-    def _with_more(self) -> Sum | None:
+    def with_more(self) -> Sum | None:
+        """Once `solution` has failed."""
         if self.relation == "=":
             return None
         more = [*self._squares(), *self._pairs()]
