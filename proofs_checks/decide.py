@@ -106,7 +106,7 @@ def _at_a_glance(refuter: Refuter, seconds: float, deadline: float) -> Decision 
         if refuter.admissible:
             break
     attempt = prove_at_once(refuter.claim, "proved" if refuter.admissible else "vacuous")
-    return attempt and Decision(check(refuter.claim, attempt.certificate), attempt.certificate)
+    return Decision(check(refuter.claim, attempt.certificate), attempt.certificate) if attempt.certificate else None
 
 
 def _decide(claim: Claim, seconds: float, started: float) -> Decision:

@@ -25,7 +25,7 @@ Floats = Sequence[float]  # A value for each variable, or for the first few.
 FAILS, TIGHT, HOLDS = range(3)
 
 _MOST_OPERATIONS = 300  # In one term, written out as a tree.
-_ROUNDING = 1e-14
+_ROUNDING, _ROUNDING_OF_EQUALS = 1e-14, 1e-9
 _SECANT_STEPS = 12
 _FURTHER = ("-1/2", "1/100", "1000", "9/10", "-10", "1/1000", "1e6", "99/100", "1e-6", "1e12", "1e-12")
 _OPERATIONS: dict[str, Callable[..., float]] = {
@@ -175,10 +175,11 @@ class PlainPoints:
             return lambda near: join([test(near) for test in tests])
         (left, _), (right, _) = map(self._function, formula.args)
         below, level, above = _STANDINGS[formula.value[0]]
+        rounding = _ROUNDING_OF_EQUALS if formula.value == ("=",) else _ROUNDING
 
         def test(near: Floats) -> int:
             a, b = left(near), right(near)
-            return level if abs(a - b) <= _ROUNDING * abs(a) else below if a < b else above
+            return level if abs(a - b) <= rounding * abs(a) else below if a < b else above
 
         return test
 

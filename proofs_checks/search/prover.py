@@ -106,11 +106,11 @@ def prove_lemma(claim: Claim, place: int) -> dict[str, Any]:
         return certificate(claim, "proved", {}, proof())
 
 
-def prove_at_once(claim: Claim, verdict: str) -> Attempt | None:
-    """A brief try, with no sample points."""
+def prove_at_once(claim: Claim, verdict: str) -> Attempt:
+    """A brief try at `proved` or `vacuous`, with no sample points."""
     with searching():
         last = prove_directly(*required_theorem(claim, verdict, {}))
-        return last and Attempt(certificate(claim, verdict, {}, last), admissible=False, last=last)
+        return Attempt(certificate(claim, verdict, {}, last) if last else None, admissible=False, last=last)
 
 
 def prove(claim: Claim, steps: int, deadline: float, is_refuted: Callable[[int], object] = lambda _: False) -> Attempt:

@@ -83,7 +83,8 @@ def _increasing(known: Known, atom: int, term: Term) -> bool:
     if not a.variables:
         return True
     others = dict.fromkeys([*_NEUTRAL, *(it for other, it in known.atoms.terms.items() if other < atom)])
-    return all([_compared(known, op, a, *other.args) for other in others if other.op == op])
+    open_ones = [other for other in others if other.op == op and not _compared(known, op, a, *other.args)]
+    return not open_ones
 
 
 def _compared(known: Known, op: str, a: Term, b: Term) -> bool:

@@ -94,7 +94,7 @@ class Known:
         return combined(formula, [*found.weighted(signs), *equations], [scale() for scale in cleared.scales])
 
     def _cleared(self, poly: Packed) -> Cleared:
-        """With `b*r = 1`, `b*(p + r*q)` is `b*p + q` plus q times the equation. An atom's base has only earlier ones."""
+        """With `b*r = 1`, `b*(p + r*q)` is `b*p + q` plus q times the equation. A base has only earlier atoms."""
         scales, weights = [], dict[Proof, Packed]()
         for atom in sorted(self.inverses, reverse=True):
             base, equation = self.inverses[atom]
