@@ -29,7 +29,7 @@ __all__ = ["Decision", "allowance", "decide", "prepare"]
 _LOOK_A_STEP = 150  # The steps that the refuter gets for each of the prover's, while that is at work.
 # Each turn: the share of the time that the prover gets, and the share that the refuter has had in all after it.
 _TURNS = ((0.05, 0.07), (0.65, 0.3))
-_GLANCES = (100, 300)  # The values that the refuter tries first, and in all if those meet no hypotheses.
+_GLANCES = (100, 300)  # The values that the refuter has tried after each.
 _SHARE_FOR_A_FACT = 0.3
 _LATE_IMPORTS = ("numpy.random", "mpmath", "clarabel")
 
@@ -100,13 +100,15 @@ def _attacked(fact: Claim, seconds: float, started: float) -> Decision:
 
 def _at_a_glance(refuter: Refuter, seconds: float, deadline: float) -> Decision | None:
     """Many claims fail at a round point or have a short proof, and are settled before the searches could be set up."""
+    claim, is_tried = refuter.claim, False
     for tries in _GLANCES:
         if found := refuter.glance(tries, deadline):
             return refutation(refuter, found, seconds, deadline)
-        if refuter.admissible:
-            break
-    attempt = prove_at_once(refuter.claim, "proved" if refuter.admissible else "vacuous")
-    return Decision(check(refuter.claim, attempt.certificate), attempt.certificate) if attempt.certificate else None
+        if not is_tried and (refuter.admissible or tries == _GLANCES[-1]):
+            is_tried, attempt = True, prove_at_once(claim, "proved" if refuter.admissible else "vacuous")
+            if attempt.certificate:
+                return Decision(check(claim, attempt.certificate), attempt.certificate)
+    return None
 
 
 def _decide(claim: Claim, seconds: float, started: float) -> Decision:

@@ -57,7 +57,7 @@ def _power(known: Known, atom: int, term: Term) -> bool:
 def _piece(known: Known, _: int, term: Term) -> bool:
     values = dict(zip("ab", term.args, strict=False))
     for name, sign in zip(PIECES[term.op], sides(term), strict=True):
-        if proof := known.shown(sign, is_brief=True):
+        if proof := known.proofs.get(sign):
             known.learn(*applied(name, proof, **values))
             return True
     return False

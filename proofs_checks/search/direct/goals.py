@@ -42,10 +42,11 @@ def _read(known: Known, formula: Term) -> None:
 def _established(known: Known, formula: Term, splits: int) -> Proof | None:
     if formula.op == "and":
         return _each(formula, lambda part: _established(known, part, splits))
-    if proof := _at_once(known, formula, is_brief=True):
-        return proof
-    if split := _split(known):
-        return _by_cases(split, formula, splits - 1) if splits else None
+    if known.alternatives or _open_piece(known):
+        if proof := _at_once(known, formula, is_brief=True):
+            return proof
+        if split := _split(known):
+            return _by_cases(split, formula, splits - 1) if splits else None
     if (proof := _at_once(known, formula)) or formula.op not in (">", ">=") or formula is FALSE:
         return proof
     return _by_contradiction(known, formula)
@@ -95,10 +96,17 @@ class _Split(NamedTuple):
     proof: Proof
 
 
+def _open_piece(known: Known) -> Term | None:
+    terms = known.atoms.terms
+    return next((term for atom, term in terms.items() if term.op in PIECES and not atom & known.explained), None)
+
+
 def _split(known: Known) -> _Split | None:
-    for atom, term in known.atoms.terms.items():
-        if term.op in PIECES and not atom & known.explained:
-            return _Split(known, sides(term), partial(_either_side, term))
+    """It first settles what needs no split."""
+    while piece := _open_piece(known):
+        if not any(known.shown(side, is_brief=True) for side in sides(piece)):
+            return _Split(known, sides(piece), partial(_either_side, piece))
+        explain(known)
     while known.alternatives and _at_once(known, known.alternatives[-1], is_brief=True):
         known.alternatives.pop()
     if not known.alternatives:
