@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
 
 from bounds.pasted import counts_in, evident_range
 from bounds.results import Given
@@ -34,18 +36,35 @@ class Context:
     quantities: tuple[Quantity, ...]
 
 
+class _Said(NamedTuple):
+    """`ties` are its formulas that are no constant limit, and that no earlier line would bring."""
+
+    condition: Condition
+    line: int
+    is_plain: bool
+    ties: tuple[str, ...] = ()
+
+
 class Surroundings:
     def __init__(self, passages: Sequence[Passage], annotations: Annotations) -> None:
         self._passages, self._annotations = passages, annotations
         self._places = {passage.formula: place for place, passage in enumerate(passages)}
+        self._settings = _settings(passages)
 
     def _near(self, subject: Relation) -> Iterator[tuple[Passage, bool]]:
-        """The rest of its sentence and then backwards, each with whether it plainly speaks of the same things."""
+        """Its sentence and then backwards, each with whether it plainly speaks of the same things.
+
+        What stands after the sentence's next claim is more likely to be about that one, and comes last in it.
+        """
         place = self._places[subject.formula]
         own, blocks = self._passages[place], _scope(subject.formula.block)
         section = next(it for it in own.formula.block.outwards() if it.title in ("section", "paper"))
-        yield from ((it, True) for it in self._passages[place : place + 8] if it.sentence == own.sentence)
-        for passage in reversed(self._passages[max(0, place - _NEARBY) : place]):
+        after = [it for it in self._passages[place + 1 : place + 8] if it.sentence == own.sentence]
+        before = self._passages[max(0, place - _NEARBY) : place][::-1]
+        trailing = [*takewhile(lambda it: not it.has_claim, after)]
+        leading = [*takewhile(lambda it: it.sentence == own.sentence, before)]
+        yield from ((it, True) for it in (own, *trailing, *leading, *after[len(trailing) :]))
+        for passage in before[len(leading) :]:
             if section not in passage.formula.block.outwards():
                 return
             yield passage, passage.paragraph == own.paragraph or not blocks.isdisjoint(passage.formula.block.outwards())
@@ -60,11 +79,16 @@ class Surroundings:
         declared = {name for statement in comments for name in statement.declared}
         annotated = {name for statement in comments for name in statement.names}
         givens = [Given(text=it.text, source=ANNOTATED, line=it.position.line) for it in comments]
-        said = [(it, subject.position.line, True) for it in subject.conditions]
+        said = [_Said(it, subject.position.line, is_plain=True) for it in subject.conditions]
         givens += [
-            Given(text=f, source=STATED, line=line) for it, line, _ in said for f in it.formulas if not _limit(f)
+            Given(text=f, source=STATED, line=it.line) for it in said for f in it.condition.formulas if not _limit(f)
         ]
-        said += [(it, near.formula.start.line, plain) for near, plain in self._near(subject) for it in near.supposed]
+        said += [it for near, is_plain in self._near(subject) for it in _said_in(near, is_plain=is_plain)]
+        said += [it for place, it in self._settings if place < self._places[subject.formula]]
+        for quantity in [it for name, it in quantities.items() if name not in annotated]:
+            for tie, others in _ties(quantity, _nearest(quantity, said)):
+                givens.append(tie)
+                quantities |= {other.name: other for other in others}
         formulas = read_question(" and ".join(link.text for link in links)).conclusions
         counts, stated = counts_in(formulas), set(annotated)
         for name, quantity in quantities.items():
@@ -74,13 +98,14 @@ class Surroundings:
                     name not in declared
                 )
                 continue
-            found = list(_range(quantity, said, is_count=name in counts))
+            found = list(_range(quantity, _nearest(quantity, said), is_count=name in counts))
             givens += found
-            stated.update([name] * any(it.source == STATED and _limit(it.text) == (name, True) for it in found))
+            if any(it.source == STATED for it in found) and not any(_is_guessed_from_below(it) for it in found):
+                stated.add(name)
         own = {quantity.name for quantity in subject.link.quantities}
         if not own <= annotated:
             givens += [Given(text=to_text(it), source=GUESSED) for it in dict.fromkeys(_domain(formulas))]
-        kept = tuple(it for it in dict.fromkeys(givens) if not it.text.endswith(": real"))
+        kept = tuple(it for it in dict.fromkeys(givens) if it.source == STATED or not it.text.endswith(": real"))
         return Context(kept, own <= stated, bool(own) and own <= annotated, tuple(quantities.values()))
 
     def _comments(self, subject: Relation, names: set[str]) -> list[Statement]:
@@ -132,18 +157,72 @@ def _limit(formula: str) -> tuple[str, bool] | None:
     return found and ((found["a"], found["up"] == ">") if found["a"] else (found["b"], found["down"] == "<"))
 
 
-def _range(quantity: Quantity, said: Iterable[tuple[Condition, int, bool]], *, is_count: bool) -> Iterator[Given]:
-    """The nearest limit on each side, and else the usual one. Limits from two places might be of two symbols."""
+def _limits(name: str, condition: Condition) -> dict[bool, str]:
+    """By whether they are from below."""
+    return {found[1]: it for it in reversed(condition.formulas) if (found := _limit(it)) and found[0] == name}
+
+
+def _is_guessed_from_below(given: Given) -> bool:
+    return given.source == GUESSED and bool((limit := _limit(given.text)) and limit[1])
+
+
+def _said_in(passage: Passage, *, is_plain: bool) -> Iterator[_Said]:
+    lines = {it.link.text for it in passage.relations if it.link}
+    for condition in passage.supposed:
+        ties = tuple(it for it in condition.formulas if not _limit(it) and it not in lines)
+        yield _Said(condition, passage.formula.start.line, is_plain, ties)
+
+
+def _settings(passages: Sequence[Passage]) -> list[tuple[int, _Said]]:
+    """Each range that the running text gives a symbol which has no other in the paper, with its place."""
+    ranges, first = dict[Quantity, set[frozenset[str]]](), dict[Quantity, tuple[int, _Said]]()
+    for place, passage in enumerate(passages):
+        for condition, quantity in ((it, quantity) for it in passage.supposed for quantity in it.quantities):
+            if limits := _limits(quantity.name, condition):
+                ranges.setdefault(quantity, set()).add(frozenset(limits.values()))
+                if len(limits) == 2 and not _scope(passage.formula.block):
+                    first.setdefault(quantity, (place, _Said(condition, passage.formula.start.line, is_plain=False)))
+    return [found for quantity, found in first.items() if len(ranges[quantity]) == 1]
+
+
+def _nearest(quantity: Quantity, said: Iterable[_Said]) -> Iterator[_Said]:
+    """Up to a limit on each side. Limits from two places might be of two symbols."""
+    sides = set[bool]()
+    for it in (it for it in said if quantity in it.condition.quantities):
+        if sides and not it.is_plain:
+            return
+        if len(sides) == 2 and not it.condition.integers:
+            return
+        yield it
+        sides.update(_limits(quantity.name, it.condition))
+        if not sides and _is_whole_line(it):
+            return
+
+
+def _ties(quantity: Quantity, nearest: Iterable[_Said]) -> Iterator[tuple[Given, list[Quantity]]]:
+    """Its limits in other quantities, each with those. `i \\in [n]` is about `i`, and not about `n`."""
+    for said in (it for it in nearest if it.is_plain):
+        for tie in said.ties:
+            names = re.findall(r"[A-Za-z]\w*", tie)
+            if quantity.name in (names[:1] if said.condition.is_typed else names):
+                others = [it for it in said.condition.quantities if it.name in names]
+                yield Given(text=tie, source=STATED, line=said.line), others
+
+
+def _is_whole_line(said: _Said) -> bool:
+    """As in `x \\in \\mathbb{R}`."""
+    return said.is_plain and said.condition.is_typed and not said.condition.formulas
+
+
+def _range(quantity: Quantity, nearest: Iterable[_Said], *, is_count: bool) -> Iterator[Given]:
+    """The nearest limit on each side, and else the usual one."""
     name, is_whole, limits = quantity.name, False, dict[bool, Given]()
-    for condition, line, is_plain in (it for it in said if quantity in it[0].quantities):
-        if limits and not (is_plain and len(limits) == 1):
-            break
-        is_whole |= name in condition.integers
-        for formula in condition.formulas:
-            if (limit := _limit(formula)) and limit[0] == name:
-                limits.setdefault(limit[1], Given(text=formula, source=STATED if is_plain else GUESSED, line=line))
-        if not limits and not condition.formulas and is_plain and condition.is_typed:  # As in `x \in \mathbb{R}`.
-            yield Given(text=f"{name} : {'int' if is_whole else 'real'}", source=STATED, line=line)
+    for it in nearest:
+        is_whole |= name in it.condition.integers
+        for side, formula in sorted(_limits(name, it.condition).items(), reverse=True):
+            limits.setdefault(side, Given(text=formula, source=STATED if it.is_plain else GUESSED, line=it.line))
+        if not limits and _is_whole_line(it):
+            yield Given(text=f"{name} : {'int' if is_whole or is_count else 'real'}", source=STATED, line=it.line)
             return
     if quantity.kind:
         yield from (Given(text=f"{name} : real{evident_range(quantity)}", source=EVIDENT), *limits.values())

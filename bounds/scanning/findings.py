@@ -12,8 +12,8 @@ from bounds.checking import Search
 from bounds.pasted import opaque_names
 from bounds.results import Given, Result
 from bounds.scanning.annotations import annotations_of
-from bounds.scanning.context import EARLIER, Context, Surroundings
-from bounds.scanning.relations import CLAIM, Relation, bounds_a_symbol, passages_of
+from bounds.scanning.context import EARLIER, GUESSED, Context, Surroundings
+from bounds.scanning.relations import CLAIM, DEFINITION, Relation, bounds_a_symbol, passages_of
 from bounds.scanning.spelling import labels_of, with_authors_latex
 from symbolic.claims import Claim, Position, Statement
 from symbolic.errors import InputError
@@ -27,7 +27,10 @@ LIKELY_ERROR, NEEDS_CONTEXT, NOT_READ, SKIPPED = "likely error", "needs context"
 
 @dataclass(eq=False)
 class Finding:
-    """`status` is a verdict, a role, or one of the four above. `why` explains it."""
+    """`status` is a verdict, a role, or one of the four above. `why` explains it.
+
+    `lacks_lines` says that there are earlier lines beyond `lines`, with which the search came to nothing.
+    """
 
     relation: Relation
     id: str
@@ -37,6 +40,7 @@ class Finding:
     lines: tuple[Relation, ...] = ()
     claim: Claim | None = None
     result: Result | None = None
+    lacks_lines: bool = False
 
     @property
     def given(self) -> tuple[Given, ...]:
@@ -93,7 +97,10 @@ class Scanner:
         errors = {it.relation for it in failing if it.status == LIKELY_ERROR}
         open_ones = [it for it in claims if it.status not in ("proved", LIKELY_ERROR, NOT_READ)]
         lines = {it: self._surroundings.earlier(it.relation, errors) for it in open_ones if not _is_annotated(it)}
-        self._decide([it for it in lines if lines[it]], search, lines)
+        # The lines that bear on it most come first, since the others can put a proof out of reach.
+        closest = {it: _closest(it.relation, lines[it]) for it in lines}
+        self._decide([it for it in lines if closest[it]], search, closest)
+        self._decide([it for it in lines if lines[it] != closest[it] and it.status != "proved"], search, lines)
         for finding in (it for it in open_ones if it.status != "proved"):
             finding.status, finding.why = _judged(finding)
         self._excuse_base_two([it for it in claims if it.status == LIKELY_ERROR and it.relation.in_base_two], search)
@@ -123,10 +130,11 @@ class Scanner:
                     finding.status, finding.relation.reason = NOT_READ, error.message
         for (finding, trial), result in zip(trials, search([trial.claim for _, trial in trials]), strict=True):
             if trial.lines and (result.verdict in ("vacuous", "unknown") or result.warning):
-                finding.why = "It fails alone, and the lines before it did not settle it."
+                finding.lacks_lines = True
             else:
                 finding.context, finding.lines, finding.claim = trial.context, trial.lines, trial.claim
                 finding.result, finding.status = result, "unknown" if result.warning else result.verdict
+                finding.lacks_lines = False
 
     def _mark_false_throughout(self, findings: Sequence[Finding], search: Search) -> None:
         suspects = [it for it in findings if _may_be_error(it)]
@@ -145,6 +153,16 @@ class Scanner:
             if result.verdict != "refuted":
                 finding.status = NEEDS_CONTEXT
                 finding.why = f"It {'holds' if result else 'may hold'} if `\\log` is binary."
+
+
+def _closest(subject: Relation, lines: Sequence[Relation]) -> list[Relation]:
+    """The definitions of its symbols, and the lines that bring no quantity beyond those."""
+    assert subject.link
+    reached, links = set(subject.link.quantities), [(line, line.link) for line in lines if line.link]
+    for line, link in reversed(links):
+        if line.role == DEFINITION and link.left.is_symbol and link.left.quantities[0] in reached:
+            reached.update(link.quantities)
+    return [line for line, link in links if reached.issuperset(link.quantities)]
 
 
 def _is_annotated(finding: Finding) -> bool:
@@ -168,7 +186,9 @@ def _judged(finding: Finding) -> tuple[str, str]:
         return NEEDS_CONTEXT, "No point is in these ranges."
     if not result.failure:
         return "unknown", ""
-    if context.is_annotated and not finding.why:
+    if finding.lacks_lines:
+        return NEEDS_CONTEXT, "It fails without the lines before it, and was not settled with them."
+    if context.is_annotated:
         return LIKELY_ERROR, "It fails within the ranges of the comments."
     if result.verdict == "undefined":
         return NEEDS_CONTEXT, "It has no value at this point."
@@ -176,6 +196,7 @@ def _judged(finding: Finding) -> tuple[str, str]:
         return NEEDS_CONTEXT, "It depends on what the opaque names stand for."
     if bounds_a_symbol(link) or (link.sign == "=" and set(link.left.quantities) != set(link.right.quantities)):
         return NEEDS_CONTEXT, "It depends on what the symbols stand for."
-    if context.is_stated and _may_be_error(finding) and not finding.why:
+    if context.is_stated and _may_be_error(finding):
         return LIKELY_ERROR, "It fails within the ranges that the text states."
-    return NEEDS_CONTEXT, finding.why or "It fails in a part of these ranges, of which some are guesses."
+    guesses = ", of which some are guesses" * any(given.source == GUESSED for given in context.ranges)
+    return NEEDS_CONTEXT, f"It fails in a part of these ranges{guesses}."

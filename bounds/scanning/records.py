@@ -91,6 +91,8 @@ def _marks(finding: Finding) -> Iterator[str]:
     if finding.status == "proved":
         yield from ["in guessed ranges"] * any(given.source == GUESSED for given in finding.given)
         yield from ["from earlier lines"] * bool(finding.lines)
+    elif finding.status == NEEDS_CONTEXT and finding.lacks_lines:
+        yield "not settled with the lines before it"
     elif finding.result is not None and finding.result.witness and not finding.opaque:
         yield f"{finding.result.verdict} at {point_text(finding.result.witness)}"
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from bounds.scanning.descriptions import described
 from symbolic.claims import Position
 from symbolic.errors import InputError
 from symbolic.latex.reading import commands
@@ -32,12 +33,15 @@ _LOOSELY = (
 )
 _SUPPOSING = re.compile(rf"\b(?:(?P<firmly>{_FIRMLY})|{_LOOSELY})\b", re.I)
 NOT_SUPPOSED, PERHAPS_SUPPOSED, SUPPOSED = range(3)
+_INFERRING = (
+    r"then|have|has|get|gets|gives?|obtain\w*|hence|thus|therefore|so(?! that)|impl\w+|follow\w*|yields?|shows?"
+)
 _CONCLUDING = re.compile(
-    r"\b(then|have|has|get|gets|gives?|obtain\w*|hence|thus|therefore|so(?! that)|impl\w+|follow\w*|yields?|shows?"
-    r"|conclude|since|because|know|note|notice|observe|recall|fact|bound|inequality|identity|using|use|holds?|can write"
-    r"|see|find|prove)\b",
+    rf"\b({_INFERRING}|conclude|since|because|know|note|notice|observe|recall|fact|bound|inequality|identity|using|use"
+    r"|holds?|can write|see|find|prove)\b",
     re.I,
 )
+_INFERENCE = re.compile(rf"\b({_INFERRING}|conclude)( that)?[ ,]*$", re.I)
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!s\.t)(?<!\bEq)[.?!]\s+(?=[A-Z]|$)|\n")
 _PRESCRIBING = (
     "definition",
@@ -80,6 +84,10 @@ class Passage:
     relations: list[Relation] = field(default_factory=list)
     supposed: list[Condition] = field(default_factory=list)
 
+    @property
+    def has_claim(self) -> bool:
+        return any(relation.role == CLAIM for relation in self.relations)
+
 
 def passages_of(manuscript: Manuscript, vocabulary: Vocabulary) -> list[Passage]:
     _learn_usage(manuscript, vocabulary)
@@ -91,7 +99,10 @@ def passages_of(manuscript: Manuscript, vocabulary: Vocabulary) -> list[Passage]
         paragraph += "\n" in formula.before
         words = f"{words}{last}"[-_LONGEST_SENTENCE:]
         passages.append(Passage(formula, sentence, paragraph))
-        _read(passages[-1], _supposing(formula, words), vocabulary)
+        _read(passages[-1], words, vocabulary)
+        # A limit in the formula is sharper than one in words, and that is sharper than a bare set of numbers.
+        passages[-1].supposed += described(formula, words, vocabulary)
+        passages[-1].supposed.sort(key=lambda condition: not condition.formulas)
         words, ended = f"{words} $ ", joined(formula.tokens[-2:]).endswith(".")
     return passages
 
@@ -117,8 +128,9 @@ def _supposing(formula: Formula, words: str) -> int:
     return SUPPOSED if word["firmly"] and len(between.split()) < 12 else PERHAPS_SUPPOSED
 
 
-def _read(passage: Passage, supposing: int, vocabulary: Vocabulary) -> None:
+def _read(passage: Passage, words: str, vocabulary: Vocabulary) -> None:
     formula = passage.formula
+    supposing = _supposing(formula, words)
     signs = [it for it in formula.tokens if commands.ALIASES.get(it.text, it.text) in _SIGNS]
     if not signs and not any(it.text in (r"\in", "∈") or it.text.startswith(FAULT) for it in formula.tokens):
         return
@@ -131,9 +143,14 @@ def _read(passage: Passage, supposing: int, vocabulary: Vocabulary) -> None:
         role = ASSUMPTION if supposing == SUPPOSED and signs else CLAIM
         passage.relations.append(Relation(formula, position, joined(formula.tokens), role, reason=error.message))
         return
-    degrees = [
-        SUPPOSED if it.role != "claim" else max(supposing, is_range(it) and not formula.is_display) for it in chains
-    ]
+    is_inferred = bool(_INFERENCE.search(words))
+
+    def is_inline_range(chain: Chain) -> bool:
+        """After `then`, a bound by other symbols is what the sentence claims."""
+        has_others = is_inferred and any(len(link.quantities) > 1 for link in reader.links(chain) if link.sign)
+        return is_range(chain) and not formula.is_display and not has_others
+
+    degrees = [SUPPOSED if it.role != "claim" else max(supposing, is_inline_range(it)) for it in chains]
     found = [_condition(reader, chain) if it else None for chain, it in zip(chains, degrees, strict=True)]
     has_alternatives = any(chain.joint == "or" for chain in chains)
     own = tuple(it for chain, it in zip(chains, found, strict=True) if it and chain.role != "claim")
@@ -145,10 +162,11 @@ def _read(passage: Passage, supposing: int, vocabulary: Vocabulary) -> None:
     ]
     has_log = any(token.text == r"\log" for token in formula.tokens)
     binary = FormulaReader(formula.tokens, vocabulary, "log2") if has_log else None
-    for chain, supposed in zip(chains, degrees, strict=True):
+    for chain, supposed, condition in zip(chains, degrees, found, strict=True):
         for relation in _relations(formula, reader, chain, binary, supposed):
             relation.conditions, relation.has_unread_condition = own, is_unread
-            passage.relations.append(relation)
+            if not (condition and relation.reason):  # As `a, b > 0` is no link, but is read as a condition.
+                passage.relations.append(relation)
 
 
 def _condition(reader: FormulaReader, chain: Chain) -> Condition | None:

@@ -59,6 +59,39 @@ def test_statuses(command):
     assert all(("reading" in it) != ("reason" in it) for it in formulas)
 
 
+@pytest.mark.parametrize(
+    ("text", "statuses"),
+    [
+        (r"Suppose that $a \ge 1$ and $c \ge a^2$. Then $a \le c$.", ["proved"]),
+        (r"\begin{lemma}Then $a \le c$.\end{lemma}\begin{proof}So $2a \le 2c$.\end{proof}", ["needs context"] * 2),
+        (
+            r"For $x \ge 1$ we have $1/x \le 1$, and $x^2 \ge 2x$ for all $x \in \mathbb{R}$.",
+            ["proved", "likely error"],
+        ),
+        (r"We have $1/x \le 1$ and $1/x \le x$ for $x \ge 1$.", ["proved", "proved"]),
+        (r"Let $L > 0$ and $\eta \in (0, 1/L]$. Then $\eta L \le 1$.", ["proved"]),
+        (r"Let $c > 0$ and $a, b \ge c$. Then $a + b \ge 2c$.", ["proved"]),
+        (r"For every integer $t \ge 0$ we have $t^2 \ge t$.", ["proved"]),
+        (r"Let $t$ be an integer with $t \in [0, 9]$. Then $t^2 \ge t$.", ["proved"]),
+        (r"For every $t \ge 0$ we have $t^2 \ge t$.", ["likely error"]),
+        (r"Let $a, b \in \mathbb{R}$ be positive. Then $(a + b)^2 \ge a^2 + b^2$.", ["proved"]),
+        (r"For positive reals $a, b$ we have $(a + b)^2 \le 4ab + 1$.", ["likely error"]),
+        (r"For non-positive reals $a, b$ we have $(a + b)^2 \le 4ab + 1$.", ["needs context"]),
+        (r"Fix $\gamma \in [0, 1)$.\section{Rates} We use $\gamma^2 \le \gamma$.", ["proved"]),
+        (r"Fix $u \in [0, 1)$. Now let $u > 2$.\section{Rates} We use $u^2 \le u$.", ["needs context"]),
+    ],
+)
+def test_the_words_around_a_claim_give_its_ranges(command, text, statuses):
+    formulas = json.loads(run(command, "scan", text, "--json", "--no-repair").out)["formulas"]
+    assert [it["status"] for it in formulas if it["status"] != "assumption"] == statuses
+
+
+def test_a_proof_from_the_closest_lines_lists_no_others(command):
+    text = r"Let $z = u + w$ and $v = 2u + 1$. Then $v - u \ge u$."
+    given = json.loads(run(command, "scan", text, "--json").out)["formulas"][-1]["given"]
+    assert [it["text"] for it in given if it["source"] == "earlier"] == ["v = 2*u + 1"]
+
+
 STEP = "\\newcommand{\\rate}{\\eta}\nCOMMENT\nWe use $\\sqrt{\\rate} \\le 2\\rate$. BESIDE\n"
 
 

@@ -1,0 +1,36 @@
+"""What the words beside a formula say of its symbols, as in "positive reals $a, b$" and "let $n$ be an integer"."""
+
+from __future__ import annotations
+
+import re
+
+from symbolic.errors import InputError
+from symbolic.latex.reading.cursor import split
+from symbolic.latex.reading.formulas import Condition, FormulaReader
+from symbolic.latex.reading.vocabulary import Vocabulary
+from symbolic.latex.source.documents import Formula
+
+_SIGN = r"(?<![\w-])(?<!not )(?P<sign>positive|non-?negative)"
+_NOUN = r"\b(?:(?P<whole>integer|natural number|whole number)|real(?: number| constant)?|number|constant|scalar)s?"
+_KIND = rf"(?=\w)(?:{_SIGN} ?)?(?:{_NOUN})?"
+_BEFORE = re.compile(rf"\b{_KIND} *$", re.I)
+_AFTER = re.compile(
+    rf" *(?:be|is|are) (?:an? |any |two |strictly )*{_KIND}(?= *(?:$|[.,;:\n]|(?:and|with|such)\b))", re.I
+)
+
+
+def described(formula: Formula, words: str, vocabulary: Vocabulary) -> list[Condition]:
+    """`words` are those before it. Of `0 < k \\le n` they describe the middle, and else the first symbols."""
+    found = (_BEFORE.search(words), _AFTER.match(formula.after))
+    if (kind := next((it for it in found if it and (it["sign"] or it["whole"])), None)) is None:
+        return []
+    try:
+        reader = FormulaReader(formula.tokens, vocabulary)
+        sides = [side for chain in reader.chains()[:1] for side in chain.sides]
+    except InputError:
+        return []
+    parts = split(sides[len(sides) == 3], ",") if sides else []
+    symbols = tuple(it.quantities[0] for part in parts if part and (it := reader.side(part, part[0])).is_symbol)
+    sign = ">" if (kind["sign"] or "").lower() == "positive" else ">="
+    limits = tuple(f"{it.name} {sign} 0" for it in symbols if kind["sign"])
+    return [Condition(limits, symbols, tuple(it.name for it in symbols if kind["whole"]))]
