@@ -14,6 +14,8 @@ from symbolic.latex.reading.vocabulary import Vocabulary, is_letter, is_symbol, 
 GROUPING = ("(", "[", r"\{")
 ASYMPTOTIC = frozenset(("O", "o", r"\Omega", r"\omega", r"\Theta", "poly", "polylog"))
 FUNCTION_LETTERS = frozenset(("f", "g", r"\Gamma", r"\Phi", r"\Psi", r"\psi", r"\zeta", *ASYMPTOTIC)) - {r"\omega"}
+IMAGINARY = ("i", r"\mathrm{i}")
+_ANGLES = known.commands("pi theta omega phi varphi")
 _OFTEN_FUNCTIONS = frozenset(("h", "F", "G", "H", "J", "Q", "U", "V", "W", "u", r"\phi", r"\varphi", r"\ell", r"\chi"))
 _NUMBER_LETTERS = frozenset("nmkdcCKNte") | known.commands("pi epsilon varepsilon")
 _VECTOR_LETTERS = frozenset("xyzwuv") | known.commands("theta")
@@ -103,6 +105,14 @@ def _arguments(nodes: Sequence[Node]) -> Iterator[Node]:
                 yield from after.inside if is_symbol(node) else ()
 
 
+def _has_phase(nodes: Sequence[Node]) -> bool:
+    """Whether `i` stands beside an angle in an exponential, as in `e^{2\\pi i k/n}`."""
+    powers = [node.above or [] for node in walk(nodes) if "e" in (node.kind, node.text)]
+    powers += [[after] for run in _lists(nodes) for node, after in pairwise(run) if node.kind == r"\exp"]
+    pairs = (pair for power in powers for run in _lists(power) for pair in pairwise(run))
+    return any(key_of(i) in IMAGINARY and angle.kind in _ANGLES for a, b in pairs for i, angle in ((a, b), (b, a)))
+
+
 def _may_take(letter: str, symbol: Node, group: Node) -> bool:
     """Whether a letter that is mostly a number is known as a function of such a sum."""
     inside = group.inside
@@ -133,6 +143,7 @@ class Usage:
     def __init__(self, nodes: Sequence[Node], vocabulary: Vocabulary) -> None:
         self.vocabulary, self.numbers, self.functions = vocabulary, set[str](), set[str]()
         self.superscripts: dict[str, set[str]] = {}
+        self.has_phase = _has_phase(nodes)
         divisors = [node.parts[1] for node in walk(nodes) if node.kind == r"\frac"]
         divisors += [b.inside for run in _lists(nodes) for a, b in pairwise(run) if (a.kind, b.kind) == ("/", "(")]
         self._in_divisors = {id(node) for divisor in divisors for node in divisor}

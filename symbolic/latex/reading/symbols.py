@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from symbolic.latex.reading import opaque
-from symbolic.latex.reading.conventions import ASYMPTOTIC, GROUPING, is_label, key_of
+from symbolic.latex.reading.conventions import ASYMPTOTIC, GROUPING, IMAGINARY, is_label, key_of
 from symbolic.latex.reading.cursor import SIGNS, Cursor, Piece, ambiguous
 from symbolic.latex.reading.nodes import Node, latex_of, refusal
 from symbolic.latex.reading.vocabulary import is_symbol, stem, without_power
@@ -26,6 +26,8 @@ def symbol(reader: TermReader, node: Node, cursor: Cursor) -> Piece:
             raise ambiguous(node, [node, group], f"{letter}*({inner})", f"{letter}({inner})")
         if is_applied:
             return applied(reader, node, cursor, opaque.application_kind(node, group.inside))
+    if key in IMAGINARY and reader.usage.has_phase and key not in reader.indices:
+        raise refusal(node, "`i` may be the imaginary unit, and only real numbers are read")
     if core.font in ("bold", "bb") or node.kind == r"\vec":
         raise refusal(node, f"`{latex_of([name])}` looks like a vector, a matrix or a set, and only numbers are read")
     if key in ("e", r"\mathrm{e}", r"\pi") and key not in reader.indices and key not in reader.vocabulary.quantities:

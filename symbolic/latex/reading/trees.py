@@ -125,6 +125,8 @@ class _Builder:
             text = "\\\\"
         elif text in ("<", ">", ":", r"\not") and self._skip("="):
             text = {"<": r"\le", ">": r"\ge", ":": r"\coloneqq", r"\not": r"\ne"}[text]
+        elif text == "!" and token.is_spaced and self.tokens and self.tokens[-1].text == "=":
+            raise refusal(token, "`!=` may mean `\\ne`, or a factorial before `=`")
         elif text == "=" and self._skip(":"):
             text = r"\coloneqq"
         elif text[0] == "\\" and (found := self._command(token, depth)) is not None:
