@@ -29,7 +29,9 @@ def separated(claim: Claim) -> Separation:
     """Only scalars are set aside, and only where a point for them is quickly found. The claim has no proof lines."""
     shown = frozenset().union(*(formula.variables for formula in claim.conclusions))
     variables, hypotheses, aside = [x.term for x in claim.variables], claim.hypotheses, dict[Term, Fraction]()
-    for group in groups([shown, *(it.variables for it in (*hypotheses, *variables))]):
+    for group in (
+        () if shown.issuperset(variables) else groups([shown, *(it.variables for it in (*hypotheses, *variables))])
+    ):
         if group.isdisjoint(shown):
             own = [formula for formula in hypotheses if not group.isdisjoint(formula.variables)]
             if all(x.value.sort in SCALAR_SORTS for x in group):

@@ -60,7 +60,7 @@ def applied(name: str, *given: Proof, **values: Term) -> tuple[Term, Proof]:
     claim = _statement(name)[1]
     point = {variable.term: values[variable.name] for variable in claim.variables}
     formula = substitute(meaning(*claim.conclusions), point)
-    return formula, lambda: instantiated(_theorem(name), [proof() for proof in given], point)
+    return formula, lambda: instantiated(_theorem(name), [proof() for proof in given], point, formula)
 
 
 def lemma_instance(ctx: Context, name: str, given: Sequence[Fact] = (), **values: Poly) -> Proof | None:

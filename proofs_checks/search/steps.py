@@ -19,6 +19,7 @@ class Step:
     """One use of a rule, which the kernel accepts at once or refuses. Or an `axiom`, or a claim that is `cited`.
 
     A caller that has done the rule's work itself says what it `shows`, and only the certificate's check runs the rule.
+    Such a step assumes what its premises do, but an `instance` has discharged all that its first premise assumes.
     """
 
     __slots__ = ("axiom", "cited", "premises", "rule", "terms", "theorem")
@@ -36,7 +37,8 @@ class Step:
         if axiom or cited:
             self.theorem: Theorem = theorem_of(cited) if cited else axioms()[axiom]
         elif shows:
-            self.theorem = Theorem(frozenset().union(*[step.theorem.assumptions for step in premises]), shows)
+            given = premises[rule == "instance" :]
+            self.theorem = Theorem(frozenset().union(*[step.theorem.assumptions for step in given]), shows)
         else:
             self.theorem = RULES[rule]([step.theorem for step in premises], *terms)
 
@@ -93,11 +95,11 @@ def restated(formula: Term, *given: Step) -> Step:
     return step
 
 
-def instantiated(general: Step, given: Sequence[Step], values: Mapping[Term, Term]) -> Step:
+def instantiated(general: Step, given: Sequence[Step], values: Mapping[Term, Term], shows: Term | None = None) -> Step:
     """A closed theorem at these values, with all its assumptions shown from the given steps."""
     needed = sorted((substitute(formula, values) for formula in general.theorem.assumptions), key=_shape)
     pairs = [term for pair in values.items() for term in pair]
-    return Step("instance", [general, *(restated(formula, *given) for formula in needed)], *pairs)
+    return Step("instance", [general, *(restated(formula, *given) for formula in needed)], *pairs, shows=shows)
 
 
 def _shape(term: Term) -> tuple[str, int, int]:

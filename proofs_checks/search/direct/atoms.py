@@ -13,7 +13,7 @@ from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.search.direct.known import Inverse, Known
 from proofs_checks.search.direct.signs import Fact
 from proofs_checks.search.lemmas import applied
-from proofs_checks.search.steps import Step, axiom, once
+from proofs_checks.search.steps import Step, once
 from symbolic.terms import Term, apply, number
 
 _BITS = 32
@@ -39,7 +39,7 @@ def _power(known: Known, atom: int, term: Term) -> bool:
     allows_zero = exponent.op == "num" and exponent.value > 0
     if positive := known.shown(apply(">", base), is_brief=allows_zero):
         if exponent is MINUS_ONE:
-            equation = once(lambda: axiom("power-sum", positive(), x=base, a=ONE, b=MINUS_ONE, c=ZERO))
+            equation = once(applied("power-sum", positive, x=base, a=ONE, b=MINUS_ONE, c=ZERO)[1])
             known.invert(atom, Inverse(Fact(known.atoms.expanded(base), ">", positive), equation))
             return True
         sign = positive

@@ -15,7 +15,7 @@ from proofs_checks.search.direct.cone import Budget
 from proofs_checks.search.direct.known import Known
 from proofs_checks.search.direct.packed import OutOfReach
 from proofs_checks.search.direct.signs import combined
-from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, axiom, by_cases, by_sign
+from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, axiom, by_cases, by_sign, instantiated
 from symbolic.terms import Term, apply, variable
 
 OPERATIONS = 20_000
@@ -127,7 +127,7 @@ def _by_cases(split: _Split, goal: Term, splits: int) -> Proof | None:
 
 def _either_side(piece: Term) -> Step:
     general, variables = _total_order(len(piece.args))
-    return Step("instance", [general], *(term for pair in zip(variables, piece.args, strict=True) for term in pair))
+    return instantiated(general, [], dict(zip(variables, piece.args, strict=True)))
 
 
 @cache

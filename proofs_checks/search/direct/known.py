@@ -12,8 +12,9 @@ from proofs_checks.search.direct.cone import Budget
 from proofs_checks.search.direct.packed import UNIT, Atoms, Packed, divides, plus, shifted, times
 from proofs_checks.search.direct.products import Columns, Sum
 from proofs_checks.search.direct.signs import Fact, Signs, combined, product
+from proofs_checks.search.lemmas import applied
 from proofs_checks.search.signs import closed_sign
-from proofs_checks.search.steps import Proof, Step, axiom, once
+from proofs_checks.search.steps import Proof, Step, once
 from symbolic.terms import Term, apply
 
 
@@ -62,7 +63,9 @@ class Known:
             [term] = formula.args
             fact = Fact(self.atoms.expanded(term), formula.op, proof)
             if formula.op == ">" and is_integer(term):
-                fact = Fact(plus(fact.poly, {0: -UNIT[0]}), ">=", once(lambda: axiom("integer-gap", proof(), n=term)))
+                fact = Fact(
+                    plus(fact.poly, {0: -UNIT[0]}), ">=", once(lambda: applied("integer-gap", proof, n=term)[1]())
+                )
             self.facts.append(self._cleared_fact(fact))
 
     def invert(self, atom: int, inverse: Inverse) -> None:
@@ -122,4 +125,4 @@ class Known:
 
 
 def _part(whole: Proof, formula: Term) -> Step:
-    return Step("part", [whole()], formula)
+    return Step("part", [whole()], formula, shows=formula)

@@ -19,8 +19,8 @@ from proofs_checks.search.direct.packed import (
     shifted,
     times,
 )
-from proofs_checks.search.direct.signs import Fact, Signs, product
-from proofs_checks.search.steps import Step, axiom, once
+from proofs_checks.search.direct.signs import Fact, Signs, product, square
+from proofs_checks.search.steps import Step, once
 from symbolic.terms import Term
 
 _MOST_COLUMNS, _MOST_ROUNDS, _MOST_PAIRED = 130, 5, 8
@@ -135,7 +135,7 @@ class Columns:
                     yield Fact(times(root, root), ">=", once(partial(self._square, root)))
 
     def _square(self, root: Packed) -> Step:
-        return axiom("square", a=self.signs.atoms.term(root))
+        return square(self.signs.atoms.term(root))
 
     def _pairs(self) -> Iterator[Fact]:
         sums = [fact for fact in self.facts if len(fact.poly) > 1 and fact.relation != "="]

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from proofs_checks.kernel.core import ONE
 from proofs_checks.search.direct.packed import UNIT, Atoms, Packed, all_atoms, numeral, odd_atoms, powers
-from proofs_checks.search.steps import Proof, Step, axiom, once
+from proofs_checks.search.lemmas import applied
+from proofs_checks.search.steps import Proof, Step, once
 from symbolic.terms import Term, apply
 
 
@@ -26,7 +28,14 @@ def combined(goal: Term, weighted: Iterable[tuple[Term, Step]], scales: Sequence
 
 
 def product(steps: Sequence[Step]) -> Step:
-    return steps[0] if len(steps) == 1 else Step("product", steps)
+    if len(steps) == 1:
+        return steps[0]
+    relation = ">" if all(step.formula.op == ">" for step in steps) else ">="
+    return Step("product", steps, shows=apply(relation, apply("mul", ONE, *(step.formula.args[0] for step in steps))))
+
+
+def square(root: Term) -> Step:
+    return applied("square", a=root)[1]()
 
 
 class Signs:
@@ -53,7 +62,7 @@ class Signs:
                 steps += [self.facts[atom].proof()] * power
             else:
                 root += atom * (power // 2)
-        return [*steps, axiom("square", a=self.atoms.term({root: UNIT[0]}))] if root else steps
+        return [*steps, square(self.atoms.term({root: UNIT[0]}))] if root else steps
 
     def learn(self, facts: Sequence[Fact]) -> None:
         """Where all terms of a fact but one are known not to be positive, that one is not negative."""
