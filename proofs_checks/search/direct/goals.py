@@ -8,14 +8,15 @@ from functools import cache, partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from proofs_checks.kernel.core import FALSE, ONE, negative
+from proofs_checks.kernel.core import FALSE, MINUS_ONE, ONE, negative
 from proofs_checks.kernel.sorts import SIGNS
 from proofs_checks.search.direct.atoms import PIECES, explain, sides
 from proofs_checks.search.direct.cone import Budget
 from proofs_checks.search.direct.known import Known
 from proofs_checks.search.direct.packed import OutOfReach
 from proofs_checks.search.direct.signs import combined
-from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, axiom, by_cases, by_sign, instantiated
+from proofs_checks.search.lemmas import applied
+from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, axiom, by_cases, cut, instantiated
 from symbolic.terms import Term, apply, variable
 
 OPERATIONS = 20_000
@@ -82,10 +83,16 @@ def _assuming(known: Known, formula: Term) -> Known:
 def _by_contradiction(known: Known, goal: Term) -> Proof | None:
     """The denial of a goal can be multiplied by other facts, as the goal itself cannot."""
     denial = apply(">" if goal.op == ">=" else ">=", negative(goal.args[0]))
-    absurdity = _assuming(known, denial).shown(FALSE)
-    return absurdity and (
-        lambda: by_sign(goal.args[0], [(goal, assumed(goal)), (denial, Step("absurd", [absurdity()], goal))], goal)
-    )
+    if not (absurdity := _assuming(known, denial).shown(FALSE)):
+        return None
+
+    def branch(place: int, case: Step) -> Step:
+        if place == 0 or (place == 1 and goal.op == ">="):
+            return combined(goal, [(ONE, case)])
+        denied = combined(denial, [(MINUS_ONE if place == 1 else ONE, case)])
+        return cut(Step("absurd", [absurdity()], goal), denied)
+
+    return lambda: by_cases(applied("trichotomy", a=goal.args[0])[1](), branch)
 
 
 class _Split(NamedTuple):

@@ -12,6 +12,7 @@ from proofs_checks.search.direct.packed import (
     UNIT,
     OutOfReach,
     Packed,
+    all_atoms,
     degree,
     divides,
     least_multiple,
@@ -81,7 +82,14 @@ class Columns:
         self.pending = [need for need in self.needs if not self._is_met(*need)]
         for fact in more:
             self._add(fact, 0, 1)
-        return (self._solved() or self._grown([*self.facts, *more])) if more else None
+        found = (self._solved() or self._grown([*self.facts, *more])) if more else None
+        return found or (None if self.goal else self._one_degree_up())
+
+    def _one_degree_up(self) -> Sum | None:
+        """Facts may contradict each other only through terms that none of them has."""
+        self.bound, self.degree = self.bound + all_atoms(self.bound), self.degree + 1
+        self.pending = [need for need in self.needs if not self._is_met(*need)]
+        return self._grown(self.facts)
 
     def _grown(self, facts: Sequence[Fact]) -> Sum | None:
         for _ in range(_MOST_ROUNDS):

@@ -23,6 +23,8 @@ class Fact(NamedTuple):
 
 def combined(goal: Term, weighted: Iterable[tuple[Term, Step]], scales: Sequence[Step] = ()) -> Step:
     pairs = list(weighted)
+    if len(pairs) == 1 and pairs[0][1].formula is goal:
+        return pairs[0][1]
     premises = [*(step for _, step in pairs), *scales]
     return Step("combine", premises, goal, *(weight for weight, _ in pairs), shows=goal)
 
