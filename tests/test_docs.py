@@ -1,18 +1,15 @@
 """The examples in the README and the manual run, and print what they are shown to print.
 
-The commands of an `sh` block install something or take minutes, so only what they name is checked.
+The `sh` blocks, which show no output, are run by test_shell_examples.py.
 """
 
 import doctest
 import math
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
-import tomllib
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -45,9 +42,9 @@ def beside_the_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def run(command, folder="."):
+def run(command):
     environment = {**os.environ, "PATH": ENVIRONMENT_PATH}
-    return subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+    return subprocess.run(command, shell=True, env=environment, capture_output=True, text=True)
 
 
 def is_quoted(block, files):
@@ -118,53 +115,6 @@ def test_the_move_of_the_recipe_makes_a_proof(page, monkeypatch):
     monkeypatch.setattr(moves, "for_goal", for_goal)
     assert kernel.check(claim, prove(claim, 1000, math.inf).certificate) == "proved"
     assert offered
-
-
-@cache
-def help_of(program):
-    done = run(f"{program} --help", ROOT)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def faults_of(words):
-    """The programs, files, options, targets and extras that a command names and that do not exist."""
-    paths = [word.partition("::")[0] for word in words if re.match(r"(benchmarks|examples|tests|tools)/", word)]
-    yield from (path for path in paths if not any(ROOT.glob(path)))
-    match [words[0].removeprefix(".venv/bin/"), *words[1:]]:
-        case ["bounds", name, *rest]:
-            known = help_of(f"bounds {name}")
-        case ["python", "-m", name, *rest] if name.startswith("benchmarks."):
-            known = (ROOT / f"{name.replace('.', '/')}.py").read_text("utf-8")  # It may need an extra to run.
-        case ["python", name, *rest] if name.endswith(".py"):
-            known = (ROOT / name).read_text("utf-8")
-        case ["pytest", *rest]:
-            known = help_of("pytest")
-        case ["make", *rest] if "-C" not in rest:
-            yield from (target for target in rest if f"\n{target}:" not in (ROOT / "Makefile").read_text("utf-8"))
-            return
-        case ["pip", "install", *rest]:
-            extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
-            yield from set(rest) - {".", *(f".[{extra}]" for extra in extras)}
-            return
-        case ["python3", "-m", "venv", _] | ["source", _] | ["make", *_] | ["dask", "scheduler" | "worker", *_]:
-            return
-        case _:
-            yield words[0]
-            return
-    yield from (word for word in rest if word.startswith("--") and not re.search(rf"{word}(?![\w-])", known))
-
-
-@pages_with("sh")
-def test_long_commands_name_what_exists(page):
-    for command in re.split(r"\n|&&", "".join(blocks(page, "sh")).replace("\\\n", "")):
-        if words := [word for word in shlex.split(command, comments=True) if not re.match(r"[A-Z_]+=", word)]:
-            assert [*faults_of(words)] == [], command
-
-
-def test_a_wrong_command_is_noticed():
-    wrong = {"bounds check --time": "--time", "make tests": "tests", "pytest tests/none": "tests/none", "ls": "ls"}
-    assert {command: [*faults_of(command.split())] for command in wrong} == {it: [wrong[it]] for it in wrong}
 
 
 def prose(page):
