@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from importlib import import_module
@@ -114,8 +115,9 @@ def _at_a_glance(refuter: Refuter, seconds: float, deadline: float) -> Decision 
 def _decide(claim: Claim, seconds: float, started: float) -> Decision:
     refuter = Refuter(claim, certify)
     refuter_steps, deadline = seconds * REFUTER_STEPS_A_SECOND, started + 0.93 * seconds
-    if decision := _at_a_glance(refuter, seconds, deadline):
-        return decision
+    with suppress(Refusal, RecursionError):  # The searches below may find a proof that is within the kernel's limits.
+        if decision := _at_a_glance(refuter, seconds, deadline):
+            return decision
     stuck, prover_steps, doubtful = "", 0, None
     for prover_share, refuter_share in _TURNS:
         prover_steps = max(1, round(seconds * prover_share * PROVER_STEPS_A_SECOND))

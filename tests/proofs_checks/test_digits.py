@@ -2,7 +2,7 @@ import mpmath
 import pytest
 
 from proofs_checks import digits
-from proofs_checks.digits import TooLarge, Undefined, confirmed_digits
+from proofs_checks.digits import TooLarge, Undefined, confirmed_digits, digits_of_defined
 from symbolic.text import read_constant
 
 
@@ -28,7 +28,7 @@ from symbolic.text import read_constant
     ],
 )
 def test_digits(text, count, shown):
-    assert confirmed_digits(read_constant(text), count) == shown
+    assert confirmed_digits(read_constant(text), count) == digits_of_defined(read_constant(text), count) == shown
 
 
 def test_more_digits_than_python_prints():

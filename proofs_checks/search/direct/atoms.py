@@ -14,9 +14,10 @@ from proofs_checks.search.direct.known import Inverse, Known
 from proofs_checks.search.direct.signs import Fact
 from proofs_checks.search.lemmas import applied
 from proofs_checks.search.steps import Step, once
-from symbolic.terms import Term, apply, number
+from symbolic.terms import Term, apply, number, substitute, variable
 
 _BITS = 32
+VARIABLES = (variable("a"), variable("b"))
 _NEUTRAL = (apply("exp", ZERO), apply("log", ONE))
 # For each function with two pieces, the axioms that give them on its two `sides`.
 PIECES = {"abs": ("abs-same", "abs-opposite"), "max": ("max-first", "max-second"), "min": ("min-second", "min-first")}
@@ -63,9 +64,11 @@ def _piece(known: Known, _: int, term: Term) -> bool:
     return False
 
 
-def sides(term: Term) -> tuple[Term, Term]:
-    a, b = (*term.args, ZERO)[:2]
-    return compare(a, ">=", b), compare(b, ">=", a)
+def sides(term: Term) -> list[Term]:
+    """As instances of the axioms state them, with no numeral worked out."""
+    a, b = (*VARIABLES[: len(term.args)], ZERO)[:2]
+    point = dict(zip(VARIABLES, term.args, strict=False))
+    return [substitute(compare(*order), point) for order in ((a, ">=", b), (b, ">=", a))]
 
 
 def _bounded(name: str, known: Known, _: int, term: Term) -> bool:

@@ -52,13 +52,13 @@ def _rows(columns: Sequence[Packed]) -> tuple[list[Row], set[int]]:
     for j, column in enumerate(columns):
         for monomial, c in column.items():
             rows.setdefault(monomial, {})[j] = c
-    usable, pending = set(range(len(columns))), list(rows)
+    usable, pending = set(range(len(columns))), set(rows)
     while pending:
         row = rows[pending.pop()]
         if row and not min(row.values()) < 0 < max(row.values()):
             for j in list(row):
                 usable.remove(j)
-                pending += columns[j]
+                pending.update(columns[j])
                 for monomial in columns[j]:
                     del rows[monomial][j]
     return list(rows.values()), usable

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from proofs_checks.kernel.core import FALSE, MINUS_ONE, ONE, negative
 from proofs_checks.kernel.sorts import SIGNS
-from proofs_checks.search.direct.atoms import PIECES, explain, sides
+from proofs_checks.search.direct.atoms import PIECES, VARIABLES, explain, sides
 from proofs_checks.search.direct.cone import Budget
 from proofs_checks.search.direct.known import Known
 from proofs_checks.search.direct.packed import OutOfReach
 from proofs_checks.search.direct.signs import combined
 from proofs_checks.search.lemmas import applied
 from proofs_checks.search.steps import Proof, Step, antisymmetry, assumed, axiom, by_cases, cut, instantiated
-from symbolic.terms import Term, apply, variable
+from symbolic.terms import Term, apply
 
 OPERATIONS = 20_000
 _MOST_SPLITS = 4  # On one path.
@@ -133,17 +133,15 @@ def _by_cases(split: _Split, goal: Term, splits: int) -> Proof | None:
 
 
 def _either_side(piece: Term) -> Step:
-    general, variables = _total_order(len(piece.args))
-    return instantiated(general, [], dict(zip(variables, piece.args, strict=True)))
+    return instantiated(_total_order(len(piece.args)), [], dict(zip(VARIABLES, piece.args, strict=False)))
 
 
 @cache
-def _total_order(count: int) -> tuple[Step, list[Term]]:
+def _total_order(count: int) -> Step:
     """`a >= b or b >= a`, or with one variable the same for b = 0."""
-    variables = [variable(name) for name in "ab"[:count]]
-    either = apply("or", *sides(apply("max", *variables)))
+    either = apply("or", *sides(apply("max", *VARIABLES[:count])))
 
     def branch(place: int, case: Step) -> Step:
         return Step("either", [combined(either.args[place == 2], [(ONE, case)])], either)
 
-    return by_cases(axiom("trichotomy", a=either.args[0].args[0]), branch), variables
+    return by_cases(axiom("trichotomy", a=either.args[0].args[0]), branch)

@@ -55,8 +55,8 @@ class Columns:
 
     def __init__(self, goal: Packed, relation: str, facts: Sequence[Fact], signs: Signs, budget: Budget) -> None:
         self.goal, self.relation, self.signs, self.budget = goal, relation, signs, budget
-        self.facts = [fact for fact in facts if fact.relation == "=" or relation != "="]
-        monomials = [0, *goal, *(monomial for fact in self.facts for monomial in fact.poly)]
+        self.facts = [fact for fact in facts if fact.relation == "=" or (relation != "=" and not signs.imply(fact))]
+        monomials = {0, *goal, *(monomial for fact in facts for monomial in fact.poly)}
         self.bound, self.degree = reduce(least_multiple, monomials), max(map(degree, monomials))
         self.columns: dict[object, Column] = {}
         self.needs: dict[tuple[int, bool], None] = {}  # Each monomial, and whether a column must have it with a plus.
@@ -75,41 +75,35 @@ class Columns:
         return self._solved() or self._grown(self.facts)
 
     def with_more(self) -> Sum | None:
-        """Once `solution` has failed."""
+        """Once `solution` has failed. Facts may contradict each other only through terms that none of them has."""
         if self.relation == "=":
             return None
-        more = [*self._squares(), *self._pairs()]
+        if (found := self._with([*self._squares(), *self._pairs()])) or self.goal:
+            return found
+        self.bound, self.degree = self.bound + all_atoms(self.bound), self.degree + 1
+        return self._with([]) or self._with([*self._pairs()])
+
+    def _with(self, more: Sequence[Fact]) -> Sum | None:
         self.pending = [need for need in self.needs if not self._is_met(*need)]
         for fact in more:
             self._add(fact, 0, 1)
-        found = (self._solved() or self._grown([*self.facts, *more])) if more else None
-        return found or (None if self.goal else self._one_degree_up())
-
-    def _one_degree_up(self) -> Sum | None:
-        """Facts may contradict each other only through terms that none of them has."""
-        self.bound, self.degree = self.bound + all_atoms(self.bound), self.degree + 1
-        self.pending = [need for need in self.needs if not self._is_met(*need)]
-        return self._grown(self.facts)
+        return (self._solved() if more else None) or self._grown([*self.facts, *more])
 
     def _grown(self, facts: Sequence[Fact]) -> Sum | None:
+        terms = [(own, c > 0, fact) for fact in facts for own, c in fact.poly.items()]
         for _ in range(_MOST_ROUNDS):
             needs, self.pending, count = self.pending, [], len(self.columns)
             for monomial, is_plus in needs:
-                for fact in facts:
-                    self._cancel(fact, monomial, is_plus)
+                self.budget.left -= len(terms)
+                for own, has_plus, fact in [term for term in terms if divides(term[0], monomial)]:
+                    sign = 1 if has_plus == is_plus else -1
+                    if fact.relation == "=" or self.signs.of(monomial - own) == sign:
+                        self._add(fact, monomial - own, sign)
             if len(self.columns) == count or len(self.columns) > _MOST_COLUMNS:
                 break
             if found := self._solved():
                 return found
         return None
-
-    def _cancel(self, fact: Fact, monomial: int, is_plus: bool) -> None:
-        self.budget.left -= len(fact.poly)
-        for own, c in fact.poly.items():
-            if divides(own, monomial):
-                sign = 1 if (c > 0) == is_plus else -1
-                if fact.relation == "=" or self.signs.of(monomial - own) == sign:
-                    self._add(fact, monomial - own, sign)
 
     def _add(self, fact: Fact, monomial: int, sign: int) -> None:
         key = id(fact), monomial, sign
@@ -159,7 +153,8 @@ class Columns:
         if self.budget.left < 0:
             raise OutOfReach
         wanted = [j for j, column in enumerate(columns, 1) if self._is_strict(column)] + [0] * (self.relation != ">")
-        weights = cancelling([shifted(self.goal, 0, -1), *(column.poly for column in columns)], wanted, self.budget)
+        polys = [shifted(self.goal, 0, -1), *(column.poly for column in columns)]
+        weights = cancelling(polys, wanted, self.budget) if wanted else None
         if weights is None:
             return None
         scale = weights.pop(0, None)

@@ -56,6 +56,11 @@ class Signs:
     def is_strict(self, monomial: int) -> bool:
         return not all_atoms(monomial) & ~self.strict
 
+    def imply(self, fact: Fact) -> bool:
+        """Whether an inequality holds term by term."""
+        is_strict_enough = fact.relation == ">=" or any(map(self.is_strict, fact.poly))
+        return is_strict_enough and all(self.of(monomial) * c > 0 for monomial, c in fact.poly.items())
+
     def steps(self, monomial: int) -> list[Step]:
         """Facts whose product is the monomial times its sign."""
         steps, root = [], 0
