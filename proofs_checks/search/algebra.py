@@ -23,6 +23,7 @@ Rational: TypeAlias = Any  # An int or an mpq; gmpy2's rationals hash and multip
 Monomial: TypeAlias = tuple[tuple["Atom", Rational], ...]
 
 MAX_TERMS = 4000
+DISCRETE = ("series", "factorial", "binomial", "pow")  # Kinds of atom that may have a value only at integers.
 
 
 class TooLarge(Exception):

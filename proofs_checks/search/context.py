@@ -107,6 +107,9 @@ class Context:
             blank = np.full(self.points.count, np.nan)
             columns = {term: np.concatenate([old.get(term, blank), columns[term]]) for term in ordered}
             self.points = Points(columns, len(columns[ordered[0]]))
+            claim = self.search.attempted
+            if claim and claim.is_active and claim.ctx in self.lineage():  # Where it fails, a point is in by rounding.
+                self.points = self.points.where(~(self.points.values(claim.poly).clear_sign < 0))
 
     def forget_failures(self) -> None:
         self.known.forget_failures()

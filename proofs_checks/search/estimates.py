@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 
 MAX_GROWTH = 2  # Terms that a bracket may gain. The sign of a much longer one is as hard as the goal.
+MAX_LEAST = 10  # The points seldom reach the least value of an integer, if it is larger.
 
 
 class Estimate(NamedTuple):
@@ -90,12 +92,24 @@ def estimates(ctx: Context, atom: Atom) -> list[Estimate]:
     if key not in ctx.memo:
         ctx.memo[key] = []
         facts = [fact for fact in ctx.facts if atom in fact.poly.atoms] + signs.own_bounds(ctx, atom)
+        facts += rounding_bounds(ctx, atom)
         found = [bound for fact in facts for bound in from_fact(ctx, fact, atom)]
         if atom.kind == "var" and not any(not bound.is_upper and not bound.value.variables for bound in found):
             sign = signs.of_atom(ctx, atom)
             found += list(from_fact(ctx, sign.fact, atom)) if sign else []
         ctx.memo[key] = found
     return ctx.memo[key]
+
+
+def rounding_bounds(ctx: Context, atom: Atom) -> list[Fact]:
+    """A positive floor or ceiling is within a factor 2 of its argument. The points suggest its least value."""
+    if atom.kind not in ("floor", "ceil"):
+        return []
+    [a], seen = atom.args, ctx.points.floats(atom.poly)
+    if not 0.5 < (least := seen[seen == seen].min(initial=math.inf)) < math.inf:
+        return []
+    k = Poly.constant(round(least) if least < MAX_LEAST else 1)
+    return lemma(ctx, f"{atom.kind}-ratio", (), atom, a=a) + lemma(ctx, f"{atom.kind}-at-least", (), atom, a=a, k=k)
 
 
 def far_estimates(ctx: Context, atom: Atom) -> Iterator[Estimate]:

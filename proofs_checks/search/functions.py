@@ -16,6 +16,7 @@ from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search.algebra import NOUGHT, UNIT, Poly, numeral
 from proofs_checks.search.elaborate import added, equation
 from proofs_checks.search.facts import Equal, Fact
+from proofs_checks.search.lemmas import lemma_instance
 from proofs_checks.search.steps import Step, antisymmetry, axiom, congruent, parts_of
 from symbolic.terms import Term, apply
 
@@ -165,11 +166,16 @@ def _binomial(ctx: Context, term: Term, n: Poly, k: Poly) -> Equal:
 
 
 def _wave(ctx: Context, term: Term, arg: Poly) -> Equal:
-    """Quarter turns come out, and the argument's leading coefficient is made positive."""
+    """Whole turns go, quarter turns come out, and the argument's leading coefficient is made positive."""
     op, pi = term.op, ctx.table.intern("pi", apply("pi"))
     quarter, turns = pi.poly * mpq(1, 2), 2 * arg.terms.get(((pi, 1),), 0)
     if not arg:
         return by_axiom(ctx, term, UNIT if op == "cos" else NOUGHT, f"{op}-zero")
+    laps = {m: lap for m, c in arg if (lap := Poly.of(m, c / 2) * pi.power(-1)).variables and is_integer(lap.term)}
+    rest = Poly({m: c for m, c in arg if m not in laps})
+    if laps and (period := lemma_instance(ctx, f"{op}-period", a=rest, k=sum(laps.values(), NOUGHT))):
+        inner = apply(op, ctx.embedded(rest))
+        return through(ctx, term, inner, lambda: [congruent(term, period().formula.args[0].args[0]), period()])
     if arg == quarter:
         written = apply(op, apply("mul", pi.term, numeral(mpq(1, 2))))
         return through(

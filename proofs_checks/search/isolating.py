@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def solved_for(ctx: Context, poly: Poly, zero: Proof, unknown: Atom | None = None) -> Equal | None:
-    """A variable, and its value by the equation `poly = 0`."""
+    """A variable, and its value by the equation `poly = 0`. An integer stays one, unless it is the `unknown`."""
     options = []
     for atom in [unknown] if unknown else poly.atoms:
         groups = poly.by_power(atom)
@@ -44,9 +44,15 @@ def solved_for(ctx: Context, poly: Poly, zero: Proof, unknown: Atom | None = Non
         inverse = ctx.normal(apply("pow", ctx.embedded(factor), numeral(-1))).poly
         if inverse.is_settled and not any(a.kind == "pow" for a in inverse.atoms):
             solved = _isolated(ctx, atom, exponent, ctx.cancelled(-rest * inverse), inverse, zero)
-            if solved:
+            if solved and (unknown or _keeps_integers(atom, exponent, solved.poly)):
                 return solved
     return None
+
+
+def _keeps_integers(atom: Atom, exponent: Rational, value: Poly) -> bool:
+    if not is_integer(atom.term):
+        return True
+    return is_integer(value.term) or not value.variables if exponent == 1 else not value
 
 
 def _isolated(ctx: Context, atom: Atom, exponent: Rational, value: Poly, weight: Poly, zero: Proof) -> Equal | None:
@@ -71,10 +77,7 @@ def _isolated(ctx: Context, atom: Atom, exponent: Rational, value: Poly, weight:
         is_plain = all(a.kind == "var" or not a.term.variables for a in poly.atoms)
         return solved_for(ctx, poly, once(proof)) if is_plain else None
     if exponent == 1:
-        keeps_integers = not is_integer(atom.term) or is_integer(value.term) or not value.variables
-        return Equal(atom.term, value, isolated) if keeps_integers else None
-    if is_integer(atom.term) and value:
-        return None
+        return Equal(atom.term, value, isolated)
     own, other = (ctx.normal(apply("pow", ctx.embedded(side), numeral(1 / mpq(exponent)))) for side in (left, value))
 
     def rooted() -> Step:

@@ -101,6 +101,7 @@ class Curve:
         towards = 1 if heights[1] <= heights[-1] else -1  # Expand where it is tightest.
         end = low if towards > 0 else high
         known: list[Fraction] = []  # Lower bounds on the derivatives at that end, in the direction of travel.
+        doubts: list[Fraction] = []  # How much the remainder leaves open, at each order.
         for order in range(MAX_ORDER + 1 if not self.is_polynomial else 200):
             poly = self._derivative(order)
             if poly is None or not all(map(over.is_positive, self.positive)):
@@ -118,6 +119,10 @@ class Curve:
             ):
                 return lambda: self._build(bounds, weights, low, high, towards)
             known.append(min(sign * e for e in here))
+            if not self.is_polynomial:
+                doubts.append((whole[1] - whole[0]) * (high - low) ** order / factorial(order))
+                if order > 2 and doubts[-3] < doubts[-2] < doubts[-1]:  # The interval is too wide for the series.
+                    return None
             if not poly.variables or (not self.is_polynomial and sum(map(bool, known)) > TAYLOR_ORDER):
                 return None
         return None

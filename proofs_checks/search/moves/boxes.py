@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import islice, product
 
 import numpy as np
 from gmpy2 import mpq
 
-from proofs_checks.search.algebra import NOUGHT, Atom, Poly, numeral
+from proofs_checks.search.algebra import DISCRETE, NOUGHT, Atom, Poly
 from proofs_checks.search.bisection import Bisection, TooManyBoxes
 from proofs_checks.search.context import Context
 from proofs_checks.search.estimates import estimates
@@ -17,12 +18,13 @@ from proofs_checks.search.moves.partition import summed
 from proofs_checks.search.moves.split import by_cases
 from proofs_checks.search.moves.tails import cuts
 from proofs_checks.search.points import Points
-from proofs_checks.search.ranges import Range, Ranges, limits, simplest_between
+from proofs_checks.search.ranges import Box, Range, Ranges, limits, simplest_between
 from proofs_checks.search.steps import Step, cut, restated
 from proofs_checks.search.taylor import FAR
 from symbolic.terms import substitute
 
 MAX_VARIABLES = 8
+MAX_CORNERS = 8
 MARGIN_ORDER = 8
 End = tuple[Fraction, Fact]
 
@@ -33,15 +35,11 @@ def moves(goal: Goal) -> Iterator[Later]:
         yield Later(-0.3 if count == 1 else 1.5, lambda: _on_ranges(goal))
 
 
-def _around(closed: Poly) -> tuple[Fraction, Fraction] | None:
-    return Ranges({})(closed.term) if closed.value is None else (numeral(closed.value).value,) * 2
-
-
 def _end(ctx: Context, x: Atom, is_upper: bool) -> End | None:
     """A rational bound on a variable."""
     sign, values = 1 if is_upper else -1, []
     for bound in estimates(ctx, x):
-        if bound.is_upper == is_upper and (ends := not bound.value.variables and _around(bound.value)):
+        if bound.is_upper == is_upper and (ends := not bound.value.variables and Ranges({}).exactly(bound.value.term)):
             slack = abs(ends[1]) / 10**9 * (ends[0] != ends[1])
             values.append(sign * simplest_between(*sorted((ends[is_upper], ends[is_upper] + sign * slack))))
     seen = sign * ctx.points.floats(x.poly)
@@ -59,7 +57,7 @@ def _on_ranges(goal: Goal) -> Iterator[Move | Later]:
         if None in ends[x] and len(goal.poly.variables) > 2:
             return
     bounded = {x: (low, high) for x, (low, high) in ends.items() if low and high}
-    is_discrete = any(atom.kind in ("series", "factorial", "binomial", "pow") for atom in goal.poly.inside)
+    is_discrete = any(atom.kind in DISCRETE for atom in goal.poly.inside)
     if len(bounded) == len(ends) > 1 and all(len(Poly.of(monomial).variables) <= 1 for monomial in goal.poly.terms):
         yield from _separately(goal, {x: (low[0], high[0]) for x, (low, high) in bounded.items()})
     if len(bounded) == len(ends) == 1 and goal.strict:
@@ -126,13 +124,26 @@ def _with_margin(goal: Goal) -> Iterator[Move]:
         yield from goal.less("margin", -1.5, [(mpq(1, 2) ** int(np.clip(halvings, 0, 200)), factors)])
 
 
+def _holds_at_the_corners(goal: Goal, box: Box) -> bool:
+    """Where it has no value, or a strict goal touches zero, no amount of halving would end."""
+    for corner in islice(product(*box.values()), MAX_CORNERS):
+        ends = Ranges({x: (end, end) for x, end in zip(box, corner, strict=True)})(goal.poly.term)
+        if ends is None or ends[1] < 0 or (goal.strict and ends[0] <= 0):
+            return False
+    return True
+
+
 def _bisected(
     goal: Goal, ranges: dict[Atom, tuple[End, End]], boxes: int, later: list[tuple[float, int]]
 ) -> Iterator[Move | Later]:
     box = {x.term: (low[0], high[0]) for x, (low, high) in ranges.items()}
     constraints = [
-        fact for fact in goal.ctx.facts if ranges.keys() >= set(fact.poly.variables) and len(fact.poly.variables) > 1
+        fact
+        for fact in goal.ctx.facts
+        if ranges.keys() >= set(fact.poly.variables) and sum(bool(it.term.variables) for it in fact.poly.inside) > 1
     ]
+    if not constraints and not _holds_at_the_corners(goal, box):
+        return
     try:
         proof = Bisection(goal.ctx, goal.strict, boxes).prove(goal.poly.term, box, constraints)
     except TooManyBoxes:

@@ -10,7 +10,7 @@ from proofs_checks.search import signs
 from proofs_checks.search.algebra import NOUGHT, Monomial, Poly, is_counting, raised, times
 from proofs_checks.search.context import Context
 from proofs_checks.search.elaborate import added, derive
-from proofs_checks.search.estimates import estimates
+from proofs_checks.search.estimates import estimates, rounding_bounds
 from proofs_checks.search.facts import Fact, ready, sign_formula
 from proofs_checks.search.goals import Goal, Later, Move, Need
 from proofs_checks.search.learning import whole_gap
@@ -83,7 +83,7 @@ def _usable(goal: Goal) -> list[Fact]:
             atom = monomial[0][0]
             if len(monomial) == 1 and monomial[0][1] == 1 and atom not in opened:
                 opened.add(atom)
-                pool += signs.own_bounds(ctx, atom)
+                pool += signs.own_bounds(ctx, atom) + rounding_bounds(ctx, atom)
             elif len(monomial) == 1 and monomial[0][1] == 2 and atom.kind in ("sin", "cos"):
                 pool += lemma(ctx, "pythagoras", a=atom.args[0]) if atom.args not in opened else []
                 opened.add(atom.args)

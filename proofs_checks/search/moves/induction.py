@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from proofs_checks.kernel.core import ONE, compare, minus
+from proofs_checks.kernel.core import ONE, compare, minus, negative
 from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search.algebra import NOUGHT, Atom, Poly
 from proofs_checks.search.estimates import estimates, power_of
@@ -16,6 +16,8 @@ from proofs_checks.search.moves.pivot import replaced
 from proofs_checks.search.steps import Step, assumed, restated
 from symbolic.terms import Term, apply, at_index, bind, substitute
 
+_COSTS = {"series": -1.5, "factorial": -0.5, "exp": 3.0, "sin": 0.0, "cos": 0.0}  # By where the integer occurs.
+
 
 def moves(goal: Goal) -> Iterator[Later]:
     ctx, poly = goal.ctx, goal.poly
@@ -23,12 +25,10 @@ def moves(goal: Goal) -> Iterator[Later]:
         return
     costs: dict[Atom, float] = {}
     for atom in sorted(poly.inside):
-        if atom.kind in ("series", "factorial", "exp"):
+        if atom.kind in _COSTS:
             for inner in atom.args[-1].atoms:
                 if is_integer(inner.term) and ("induction", inner) not in ctx.origins:
-                    costs[inner] = min(
-                        costs.get(inner, 9.0), {"series": -1.5, "factorial": -0.5, "exp": 3.0}[atom.kind]
-                    )
+                    costs[inner] = min(costs.get(inner, 9.0), _COSTS[atom.kind])
     for atom, cost in costs.items():
         yield Later(cost, partial(_induction, goal, atom, max(0.2, cost - 1)))
     for ends in dict.fromkeys(atom.args for atom in poly.atoms if atom.kind == "series"):
@@ -42,6 +42,9 @@ def _induction(goal: Goal, n: Atom, cost: float) -> Iterator[Move]:
     for start in starts[:2] or ([Poly.constant(round(least))] if abs(least) < 10 else []):
         yield from _with_a_bare_sum(goal, n, start, cost)
         yield from _from_start(goal, n, start, cost)
+    ends = [bound.value for bound in estimates(ctx, n) if bound.is_upper and is_integer(bound.value.term)]
+    for end in ends[: not starts]:
+        yield from _from_start(goal, n, -end, cost, -1)
 
 
 def _with_a_bare_sum(goal: Goal, n: Atom, start: Poly, cost: float) -> Iterator[Move]:
@@ -58,19 +61,21 @@ def _scaled(goal: Goal, scale: Fact, move: Move, facts: list[Fact]) -> Fact:
     return goal.ctx.combine(goal.poly, [(1, [scale, move.finish(facts)])])
 
 
-def _from_start(goal: Goal, n: Atom, start: Poly, cost: float) -> Iterator[Move]:
-    ctx = goal.ctx
+def _from_start(goal: Goal, n: Atom, start: Poly, cost: float, direction: int = 1) -> Iterator[Move]:
+    """Downwards, the induction is on `-n`."""
+    ctx, end = goal.ctx, n.poly * direction
     k = ctx.table.fresh("k", "int")
-    formula = replaced(sign_formula(goal.poly, goal.strict), n, k.term)
+    formula = replaced(sign_formula(goal.poly, goal.strict), n, k.term if direction > 0 else negative(k.term))
+    last = end.term if direction < 0 else n.term
     first, following = (substitute(formula, {k.term: value}) for value in (start.term, apply("add", k.term, ONE)))
     base = ctx.normal(first.args[0]).poly.expanded
-    low, high = (np.round(ctx.points.floats(end)) for end in (start, n.poly))
+    low, high = (np.round(ctx.points.floats(it)) for it in (start, end))
     column = low + np.floor(np.minimum(high - low + 1, 1e15) ** ctx.fractions()) - 1
     column = np.where(ctx.fractions() < 0.3, high - 1, column)
     points = ctx.points.with_column(k.term, column).where(high > low)
     if not ctx.points.allows(base, goal.strict) or not points.count:
         return
-    limits = compare(k.term, ">=", start.term), compare(minus(n.term, ONE), ">=", k.term)
+    limits = compare(k.term, ">=", start.term), compare(minus(last, ONE), ">=", k.term)
     ranged = ctx.assuming(*limits, points=points, origin=("induction", k))
     before, after = (ranged.normal(f.args[0]).poly.expanded for f in (formula, following))
     if not ranged.points.allows(before, goal.strict) or not ranged.points.allows(after, goal.strict):
@@ -81,12 +86,16 @@ def _from_start(goal: Goal, n: Atom, start: Poly, cost: float) -> Iterator[Move]
         order, at_start, step = facts[0], ctx.proof_of(first, facts[1]), ranged.proof_of(following, facts[2])
 
         def build() -> Step:
-            ordered = restated(compare(n.term, ">=", start.term), order.proof())
-            return Step("induction", [ordered, at_start(), step()], k.term, formula, start.term, n.term)
+            ordered = restated(compare(last, ">=", start.term), order.proof())
+            return Step("induction", [ordered, at_start(), step()], k.term, formula, start.term, last)
 
-        return Fact(goal.poly, goal.strict, build)
+        return (
+            Fact(goal.poly, goal.strict, build)
+            if direction > 0
+            else ctx.fact_of(substitute(formula, {k.term: last}), build)
+        )
 
-    needs = [goal.need(n.poly - start, False), goal.need(base)]
+    needs = [goal.need(end - start, False), goal.need(base)]
     yield Move("induction", cost + 0.5, [*needs, Need(inner, after, goal.strict)], finish)
     # Telescoping: the step alone, with nothing to be said of the sums.
     if ranged.points.allows(rise := after - before):

@@ -1,6 +1,7 @@
 """Where no integers seem to meet the hypotheses but some reals do, cut between two integers: branch and bound."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 
@@ -32,12 +33,13 @@ def _branches(goal: Goal) -> Iterator[Move]:
     ]
     ctx.search.spend(2)
     points = sample(list(reals.values()), constraints, POINTS)
-    columns = [(points[reals[x.term]], x) for x in unknowns if x.term.value.sort == "int"]
+    columns = [(points[reals[x.term]], x.poly) for x in unknowns if x.term.value.sort == "int"]
+    columns += [(a + b * sign, x + y * sign) for (a, x), (b, y) in combinations(columns, 2) for sign in (1, -1)]
     columns = [(column, x) for column, x in columns if (column % 1).any() and np.ptp(column) < MAX_WIDTH]
     if columns:
         column, x = min(columns, key=lambda pair: np.ptp(pair[0]))
         middle = int(np.floor((column.min() + column.max()) / 2))
-        cut = x.poly * 2 - (2 * middle + 1)
+        cut = x * 2 - (2 * middle + 1)
         cases = [sign_formula(side, False) for side in (cut, -cut)]
         needs = [Need(ctx.assuming(case), goal.poly, goal.strict) for case in cases]
         yield Move("branch", -2.0, needs, lambda f: joined_cases(goal.poly, cut.term, [*zip(cases, f, strict=True)]))

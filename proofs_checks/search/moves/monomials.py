@@ -7,9 +7,9 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from proofs_checks.search import signs
-from proofs_checks.search.algebra import UNIT, Atom, Poly, Rational
+from proofs_checks.search.algebra import UNIT, Atom, Poly, Rational, TooLarge
 from proofs_checks.search.context import Context, Product
-from proofs_checks.search.estimates import Estimate, by_lemma, estimates, of_atom, power_of
+from proofs_checks.search.estimates import Estimate, by_lemma, estimates, of_atom, power_of, rounding_bounds
 from proofs_checks.search.facts import Fact
 from proofs_checks.search.goals import HOPE, Goal, Later, Move
 from proofs_checks.search.lemmas import lemma
@@ -68,9 +68,7 @@ def _near_bounds(ctx: Context, atom: Atom) -> Iterator[Fact]:
     for leaf in estimates(ctx, atom.poly.variables[0]) if len(atom.poly.variables) == 1 else ():
         yield from _constant_bounds(ctx, atom, leaf) if not leaf.value.variables else ()
     arg = atom.args[0]
-    if atom.kind == "ceil" and (large := ctx.shown(arg - 1)):
-        under = next(fact for fact in signs.own_bounds(ctx, atom) if fact.strict)
-        yield ctx.combine(large.poly + under.poly, [(1, [large]), (1, [under])])
+    yield from rounding_bounds(ctx, atom)
     for degree in _DEGREES if atom.kind == "log" else ():
         yield from lemma(ctx, "log-tangent", a=power_of(ctx, arg, mpq(1, degree)), c=UNIT)
 
@@ -98,8 +96,10 @@ def _constant_bounds(ctx: Context, atom: Atom, leaf: Estimate) -> Iterator[Fact]
 def _logarithm(ctx: Context, term: Poly) -> Column:
     [(monomial, c)] = term
     constant = Poly.of(tuple(factor for factor in monomial if not factor[0].term.variables), c)
-    size = mpq(round(float(ctx.points.values(constant).log[0]), 12))
-    return {"constant": size, **{atom: exponent for atom, exponent in monomial if atom.term.variables}}
+    size = float(ctx.points.values(constant).log[0])
+    if not math.isfinite(size):
+        raise TooLarge
+    return {"constant": mpq(round(size, 12)), **{atom: exponent for atom, exponent in monomial if atom.term.variables}}
 
 
 def _best_product(ctx: Context, term: Poly, given: Sequence[Ratio]) -> tuple[Powers, float]:

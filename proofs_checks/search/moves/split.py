@@ -39,6 +39,12 @@ def moves(goal: Goal) -> Iterator[Move | Later]:
         yield Later(0.5, partial(_by_carry, goal, first, second))
     if 2 <= len(goal.poly.variables) <= 4 and all(atom.kind == "var" for atom in goal.poly.atoms):
         yield Later(4.0, partial(_by_order, goal))
+    for x in goal.poly.variables if 2 <= len(goal.poly.variables) <= 3 and not waiting else ():
+        if all(ctx.points.signs(x.poly)) and any(
+            x in it.inside and it.kind not in ("var", "sum") for it in goal.poly.inside
+        ):
+            cost = -1.0 if is_integer(x.term) else 1.0  # Induction needs somewhere to start.
+            yield Later(cost + 1.5, partial(by_cases, goal, x.poly, cost, is_closed=is_integer(x.term)))
     for fact in ctx.facts:
         if not fact.strict and len(fact.poly) <= 3 and set(goal.poly.variables).issuperset(fact.poly.variables):
             cost = _boundary_cost(goal, fact) + 3 * any(atom in goal.poly.inside for atom, _ in waiting)

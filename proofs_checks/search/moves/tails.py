@@ -47,9 +47,10 @@ def cuts(goal: Goal, x: Atom, low: Fraction | None, high: Fraction | None) -> li
         assert origin is not None
         distances = distances * max(1, abs(float(origin)) / 100 * (distances[-1] > 1))
         points = Points({x.term: float(origin) + direction * distances}, len(distances))
+        is_clear = points.values(goal.poly).clear_sign > 0  # Elsewhere, what seems to change is only rounding.
         for is_easy in _easy(goal, x, points):
             hard = np.flatnonzero(~is_easy)
-            if len(hard) and hard[-1] < len(distances) - 40:
+            if len(hard) and hard[-1] < len(distances) - 40 and is_clear[hard[-1] + 4]:
                 near, far = sorted(Fraction(distances[hard[-1] + k]) for k in (1, 4))
                 point = simplest_between(*sorted((origin + direction * near, origin + direction * far)))
                 found.append(-(-point // 1) - Fraction(1, 2) if x.term.value.sort == "int" else point)
