@@ -20,7 +20,7 @@ from bounds.report.data import to_json
 from bounds.report.terminal import show, waiting
 from bounds.report.text import Line, exported, report
 from bounds.results import Result
-from symbolic.errors import require_within_limits
+from symbolic.errors import InputError, require_within_limits
 
 _SCAN_TIMEOUT = 2.0
 
@@ -129,6 +129,8 @@ def scan(
     known, scanner = Baselines(baseline, save_baseline), Scanner(paper, main)
     with Searcher(**searching) as search:
         found = scanner.decided(search, repair=repair)
+        if not found.findings and not found.problems:
+            raise InputError(f"{paper}: expected a relation in LaTeX, but found none")
         if as_json:
             click.echo(to_json(**as_json_fields(found)))
         else:

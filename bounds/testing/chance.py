@@ -157,4 +157,5 @@ def _ratios(excesses: Any, room: float) -> Any:
 
 
 def _verdict(chance: float, level: float) -> str:
+    chance = max(chance, 1e-300)  # It may have underflowed.
     return f"If it were true, evidence this strong would have a chance of at most {chance:.2g}; the limit is {level:g}."

@@ -244,6 +244,8 @@ def _advice(before: list[Token], token: Token, acceptable: Collection[str]) -> s
     if token.type == "COMMA" and ["in", "("] in (before[-3:-1], before[-4:-2]):
         return "; give the type too, as in `x : real in (0, 1)`"
     if "TIMES" in acceptable and token.type in ("NAME", "NUMBER", "OPEN"):
+        if token in ("if", "when", "where"):
+            return "; a condition goes in an `assume` line, or after `--where`"
         if previous in FUNCTIONS:
             return f"; a function needs brackets, as in `{previous}(x)`"
         if previous.type == token.type == "NUMBER":

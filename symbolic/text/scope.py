@@ -271,7 +271,8 @@ class Scope(Expressions):
         functions = [str(declaration.name) for declaration in self.declarations.values() if declaration.parameters]
         if spelt_out(str(name)) in (*place.names, *self.declarations, *CONSTANTS):
             return place.error(name, f"expected a function, but `{name}` is not one; did you mean `{name}*(...)`?")
-        advice = "; write `E(TERM, NAME ~ LAW)`" if name == "E" else did_you_mean(name, [*BUILT_IN, *functions])
+        habits = {"E": "; write `E(TERM, NAME ~ LAW)`", "log10": "; write `log(x)/log(10)`"}
+        advice = habits.get(name) or did_you_mean(name, [*BUILT_IN, *functions])
         return _undeclared(name, place, f"expected a function, but `{name}` is not one{advice}")
 
     def _undeclared(self, token: Token, place: Place) -> InputError:

@@ -14,6 +14,7 @@ from symbolic.latex.source.tokens import FAULT, Token, joined
 MOST_TOKENS = 5000
 _DIGITS, _RAISED_DIGITS = frozenset("0123456789"), {"²": "2", "³": "3"}
 _WORD_SPACES = ("~", r"\ ", r"\;")
+_SUBSCRIPT = re.compile(r"(max|min|opt|avg|tot|total|eff|init|true|old|new|ij|jk)(?![A-Za-z_])")
 _WIDE = re.compile(r"\\.*|[\d.]+ ?(cm|in)|[1-9][\d.]* ?em|[3-9][\d.]* ?(mm|ex)|\d\d[\d.]* ?[a-z]+")
 
 
@@ -112,6 +113,8 @@ class _Builder:
             return [Node("^", token, parts=([Node("number", token, _RAISED_DIGITS[text])],))]
         if text in _DIGITS or (text == "." and self.tokens and self.tokens[-1].text in _DIGITS):
             return [self._number(token)]
+        if text == "_" and (word := _SUBSCRIPT.match(joined(self.tokens[:-8:-1]))):
+            raise refusal(token, f"`_{word[0]}` lowers only its first letter; write `_{{{word[0]}}}`, or add a blank")
         if text in ("^", "_"):
             return [Node(text, token, parts=(self._argument(token, depth),))]
         if text == "\\\\":

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from symbolic.claims import Position
+from symbolic.errors import InputError
 from symbolic.latex.source.expansion import Expansion
 from symbolic.latex.source.files import opened
 from symbolic.latex.source.macros import Macro
@@ -34,6 +36,11 @@ _REFERENCES = frozenset(
 _PICTURES = ("tikzpicture", "axis", "picture", "pspicture", "thebibliography")
 _RELATION = re.compile(r"[<>=≤≥≠]|\\([lg]eq?(slant)?|neq?|lesssim|gtrsim|approx)")
 _STATEMENTS = ("theorem", "lemma", "proposition", "corollary", "claim", "fact", "observation")
+# What a string that is not raw makes of `\frac`, `\tau` or `\nu`. The rest would read as a product of letters.
+_ESCAPED = re.compile(
+    r"[\a\x08\f\v][a-z]+|\r(ho|ight|angle|floor|ceil|[vV]ert|m)|\t(heta|imes|ilde|ext|frac|binom)"
+    r"|(\t(au|o|op|an|anh)|\n(eq|abla|ot|u|e(?= [\w\\])|ewcommand|icefrac))(?![A-Za-z])"
+)
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{(.*)\}")
 
 Macros = str | Mapping[str, Macro]  # Definitions as they are typed, or those in force at some place of a paper.
@@ -112,6 +119,11 @@ def read_manuscript(path: str, main: str | None = None) -> Manuscript:
 
 def formula_tokens(text: str, macros: Macros, file: str) -> list[Token]:
     """Of one formula, with or without its delimiters."""
+    _require_raw(text, file)
+    _require_raw(macros if isinstance(macros, str) else "", "<macros>")
+    if found := re.search(r"[0-9] ?%", text):
+        message = "this `%` may mean a hundredth, or start a comment that hides the rest of the line"
+        raise InputError(message, Position(file, 1 + text.count("\n", 0, found.start())))
     expansion = Expansion()
     if not isinstance(macros, str):
         expansion.macros.update(macros)
@@ -122,6 +134,13 @@ def formula_tokens(text: str, macros: Macros, file: str) -> list[Token]:
     while len(tokens) > 1 and _ENDINGS.get(tokens[0].text) == tokens[-1].text:
         tokens = tokens[1:-1] if "alignat" not in tokens[0].text else tokens[4:-1]
     return tokens
+
+
+def _require_raw(text: str, file: str) -> None:
+    if found := _ESCAPED.search(text):
+        command = found[0].translate(str.maketrans("\a\b\f\v\r\n\t", "abfvrnt"))
+        message = f'expected `\\{command}`, but found a control character; in Python, write the string as r"..."'
+        raise InputError(message, Position(file, 1 + text.count("\n", 0, found.start())))
 
 
 class _Walk:

@@ -147,6 +147,22 @@ def test_try_shows_back_its_reading(command):
     assert r"Pr_of_A is \Pr" in done.out
 
 
+@pytest.mark.parametrize("text", ["\frac{a}{b} < 1", "2\times a < 1", "\nu < 1", "1 < \rho", "x \ne y", "\beta < 1"])
+def test_a_string_that_is_not_raw_is_refused(text):
+    with pytest.raises(bounds.InputError, match=r'expected `\\[a-z]+`.* r"..."'):
+        bounds.read_latex(text)
+
+
+def test_a_formula_may_have_lines_and_tabs():
+    assert bounds.read_latex("a \\le\r\n\tb +\ne^c % a remark").text == "a <= b + e^c"
+
+
+@pytest.mark.parametrize("text", ["", "var x : real\nclaim c\n  show x^2 >= 0\n"])
+def test_a_source_with_no_relation_is_an_error(command, text):
+    done = run(command, "scan", text)
+    assert (done.code, done.err) == (2, "p.tex: expected a relation in LaTeX, but found none\n")
+
+
 def test_an_ambiguous_formula_is_refused_with_both_readings():
     with pytest.raises(bounds.InputError, match=r"log\(2\*d\).*log\(2\)\*d"):
         bounds.read_latex(r"\log 2d")

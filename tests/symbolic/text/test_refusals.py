@@ -24,6 +24,8 @@ def refusal(text):
         ("2n <= 1", "n <=", "did you mean `2*n`?"),
         ("2(n + 1) <= 1", "(n", "did you mean `2*(...)`?"),
         ("n(n + 1) <= 1", "n(", "did you mean `n*(...)`?"),
+        ("log10(n) <= 1", "log10", "write `log(x)/log(10)`"),
+        ("n <= 1 if n < 2", "if n", "a condition goes in an `assume` line"),
         ("nd <= 1", "nd", "did you mean `n*d`?"),
         ("detla <= 1", "detla", "did you mean `delta`?"),
         ("sqr(n) <= 1", "sqr", "did you mean `sqrt`?"),
