@@ -26,10 +26,11 @@ from symbolic.terms import relation, subterms
 
 Lemmas = Mapping[str, Mapping[str, Any] | None]
 
-# Shares of the time. Once there is a repair, or the prover has twice given up, a proof is worth less effort.
-_FIRST_PROOF, _FURTHER_PROOF, _ESTIMATE, _POINT = 0.5, 0.08, 0.1, 0.03
-_MOST_UNPROVED, _MOST_REFUTED = 3, 6  # Edits of one kind.
+# Shares of the time. Every edit gets a short try before any gets a long one, so that no hard one starves the rest.
+_SHORT_TRY, _LONG_TRY, _ESTIMATE, _POINT = 0.08, 0.5, 0.1, 0.03
+_MOST_UNPROVED, _MOST_REFUTED = 3, 6  # Edits of one kind. A constant gets one more, for its closed form.
 _OFTEN = 0.25  # A wrong sign is seldom hard to see: it fails at this share of the points, or more.
+_KINDS = ("constant", "sign", "hypothesis", "exponent")  # The best first.
 _WIDER = 0.05
 _WEAKER = {"<": "<=", ">": ">="}
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -49,7 +50,7 @@ def repairs(
     found: dict[str, tuple[Edit, Decision]] = {}
     with np.errstate(all="ignore"), suppress(OutOfTime, RecursionError):
         _Search(replace(claim, is_fact=False), refuted, seconds, lemmas, found).run()
-    return list(found.values())
+    return [found[kind] for kind in _KINDS if kind in found]
 
 
 class _Search:
@@ -66,16 +67,18 @@ class _Search:
         self.pool = Pool(claim, self.effort)
         self.pool.add(refuted)
         self.tried: set[Edit] = set()
-        self.unproved = 0
+        self.open: dict[str, list[tuple[Edit, Claim]]] = {}  # By kind, those met while there was no repair.
 
     def run(self) -> None:
         claim, pool, failure = self.claim, self.pool, self.refuted.failure
         is_often_false = pool.failures.sum() >= _OFTEN * len(pool.failures)
         if failure and failure.term:
             self._first_of("hypothesis", domain_edits(pool, failure.term))
+            self._try_longer()
             if self.found:
                 return
         self._first_of("sign", relation_edits(claim, _WEAKER))
+        self._try_longer()
         if self.found:  # Only the case of equality was overlooked.
             return
         if any(term.op == "chain" and "=" in term.value for term in subterms(*claim.conclusions)):
@@ -85,6 +88,7 @@ class _Search:
             self._first_of("sign", sign_edits(claim), lambda it: self._is_close(it, widening=-_WIDER))
         self._first_of("hypothesis", bound_edits(pool, _ESTIMATE * self.seconds))
         self._first_of("exponent", exponent_edits(pool, exponent_sites(claim)), self._is_close)
+        self._try_longer()
         last_resorts = (
             ("sign", sign_edits(claim), self._is_sharp),
             ("exponent", exponent_edits(pool, sites_without_exponent(claim)), self._is_sharp),
@@ -93,6 +97,19 @@ class _Search:
         for kind, edits, is_wanted in last_resorts:
             if not self.found:
                 self._first_of(kind, edits, is_wanted)
+        self._try_longer()
+
+    def _try_longer(self) -> None:
+        """The loosest edit of each kind is the likeliest to be proved, and the first edit of all is the best."""
+        unsettled, self.open = self.open, {}
+        loosest = [(kind, edits[-1]) for kind, edits in unsettled.items()]
+        for kind, (edit, repaired) in loosest:
+            if not self.found:
+                self._verdict(kind, edit, repaired, _LONG_TRY)
+                unsettled[kind].pop()
+        for kind, edits in [*unsettled.items()][:1]:
+            for edit, repaired in edits[:1]:
+                self._verdict(kind, edit, repaired, _LONG_TRY)
 
     def _is_close(self, repaired: Claim, widening: float = _WIDER) -> bool:
         """Many changes of sign or exponent make a claim true by making it crude. Few do better than a constant."""
@@ -109,18 +126,26 @@ class _Search:
             if not is_wanted(repaired):
                 continue
             self.tried.add(edit)
-            decision = self._decided(repaired)
-            if decision.verdict == "proved" and self._is_met(repaired):
-                self.found[kind] = edit, replace(decision, warning="")
+            verdict = self._verdict(kind, edit, repaired, _SHORT_TRY)
+            if verdict == "proved":
                 return
-            if decision.verdict in ("refuted", "undefined"):
-                self.pool.add(decision)
-                refuted += 1
-            else:
-                unproved += 1
-                self.unproved += 1
-            if unproved == _MOST_UNPROVED - bool(self.found) or refuted == _MOST_REFUTED:
+            if verdict == "unknown" and not self.found:
+                self.open.setdefault(kind, []).append((edit, repaired))
+            refuted += verdict in ("refuted", "undefined")
+            unproved += verdict in ("unknown", "vacuous")
+            if unproved == _MOST_UNPROVED + (kind == "constant") - bool(self.found) or refuted == _MOST_REFUTED:
                 return
+
+    def _verdict(self, kind: str, edit: Edit, repaired: Claim, share: float) -> str:
+        """It keeps a repair, or a counterexample. Hypotheses that no point is found to meet count as vacuous."""
+        decision = self._decided(repaired, share)
+        if decision.failure:
+            self.pool.add(decision)
+        elif decision.verdict == "proved":
+            if not self._is_met(repaired):
+                return "vacuous"
+            self.found[kind] = edit, replace(decision, warning="")
+        return decision.verdict
 
     def _screened(self, edits: Iterable[Edit]) -> Iterator[tuple[Edit, Claim]]:
         for edit in edits:
@@ -134,12 +159,12 @@ class _Search:
             if self.pool.admits(repaired) and not self.pool.is_trivial(repaired):
                 yield edit, repaired
 
-    def _decided(self, repaired: Claim) -> Decision:
+    def _decided(self, repaired: Claim, share: float) -> Decision:
         if repaired.hypotheses == self.claim.hypotheses and repaired.steps == self.claim.steps:
             failed = {place for place, line in self.refuted.lines.items() if line.decision.verdict != "proved"}
             repaired = pruned(repaired, lambda line: line.position not in failed)
         left = (self.effort.deadline - time.monotonic()) / deciding.allowance(repaired, 1)
-        seconds = min(left, self.seconds * (_FURTHER_PROOF if self.found or self.unproved > 1 else _FIRST_PROOF))
+        seconds = min(left, self.seconds * share)
         if seconds <= 0:
             raise OutOfTime
         return deciding.decide(repaired, seconds, self.lemmas)

@@ -23,6 +23,7 @@ from symbolic.text import to_text
 _RATIOS = (1.02, 1.15, 1.5, 2, 3, 4, 8, 16, 64)  # A constant that is further out than this was hardly a slip.
 _SLIPS = tuple(map(Fraction, ("2", "1/2", "3", "1/3", "4", "1/4", "3/2", "2/3", "4/3", "3/4", "6", "1/6", "8", "1/8")))
 _ROOMS = (0.02, 0.15)
+_CRUDE = 0.5  # Near the best constant every one is about as hard to prove. This far out, a cruder argument may do.
 _MOST_ESTIMATES = 3
 
 
@@ -66,10 +67,10 @@ def constant_edits(pool: Pool, seconds: float) -> Iterator[Edit]:
         # A best constant can be too hard to find or to prove, and then a round one beyond it will do.
         edge = size(best[-1]) if best else old
         outwards = 1 if found / old > 1 else -1
-        for value in dict.fromkeys(round_beyond(edge * (1 + outwards * 1e-8), direction, room) for room in _ROOMS):
-            if pool.admits(holed, float(value)):
-                yield _with(site, written(value))
-                break
+        *near, crude = (round_beyond(edge * (1 + outwards * 1e-8), direction, room) for room in (*_ROOMS, _CRUDE))
+        admitted = [value for value in dict.fromkeys(near) if pool.admits(holed, float(value))]
+        yield from (_with(site, written(value)) for value in admitted[:1])
+        yield from [_with(site, written(crude))] * bool(best)
         if not best and (found := _working(pool, holed, old)):
             yield _with(site, written(round_beyond(found, direction, _ROOMS[-1])))
         if (estimates := estimates + 1) == _MOST_ESTIMATES or not best:

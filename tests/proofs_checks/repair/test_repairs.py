@@ -7,6 +7,7 @@ import pytest
 
 from numeric.floats import Floats
 from proofs_checks.decide import decide
+from proofs_checks.decisions import Decision
 from proofs_checks.kernel import check
 from proofs_checks.repair import Edit, described, edited, repairs
 from symbolic.text import read, read_constant, to_text
@@ -131,6 +132,20 @@ def test_a_hypothesis_does_not_pin_a_variable():
 def test_a_false_proof_line_is_dropped():
     found = suggested("claim c\n  var a, b : real\n  have wrong: a*b <= 0\n  show 3*a*b <= a^2 + b^2")
     assert found["constant"][1] == ("3*a*b", "2*a*b", None)
+
+
+def test_every_edit_gets_a_short_try_before_one_gets_a_long_one(monkeypatch):
+    [claim] = read("claim c\n  var x : real in (0, 1/2]\n  show log(1 - x) >= -x - x^2/2").claims
+    refuted, tries = decide(claim, 100), []
+
+    def only_at_length(repaired, seconds, lemmas):
+        tries.append(seconds > 100)
+        return decide(repaired, seconds, lemmas) if seconds > 100 else Decision("unknown")
+
+    monkeypatch.setattr("proofs_checks.decide.decide", only_at_length)
+    [(edit, _)] = repairs(claim, refuted, 1000)
+    assert tries == sorted(tries) != [True] * len(tries)
+    assert value(edit) == pytest.approx(0.7726, abs=1e-3)
 
 
 def test_a_true_claim_has_no_repairs():
