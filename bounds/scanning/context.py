@@ -8,10 +8,13 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
+import numpy as np
+
 from bounds.pasted import counts_in, evident_range
 from bounds.results import Given
 from bounds.scanning.annotations import Annotations, Statement
 from bounds.scanning.relations import CLAIM, Passage, Relation
+from numeric.floats import Floats
 from symbolic.latex.reading.formulas import Condition
 from symbolic.latex.reading.vocabulary import Quantity
 from symbolic.latex.source.documents import Block
@@ -20,6 +23,7 @@ from symbolic.text import read_question, to_text
 
 ANNOTATED, STATED, EVIDENT, GUESSED, EARLIER = "annotated", "stated", "evident", "guessed", "earlier"
 _NEARBY, _MOST_LINES = 80, 10  # In formulas, and in hypotheses.
+_LISTS = ("enumerate", "itemize", "description")
 _BELOW_ONE = re.compile(r"(delta|epsilon|p|q)(_.*)?")
 _COUNTS = re.compile(r"[nmkdTNKij](_(\w|\d+))?")
 _CONSTANT = r"[-\d./() ]*(?:(?:e|pi|sqrt|log)[-\d./()^* ]*)*"
@@ -50,6 +54,11 @@ class Surroundings:
         self._passages, self._annotations = passages, annotations
         self._places = {passage.formula: place for place, passage in enumerate(passages)}
         self._settings = _settings(passages)
+        # What an item of a list supposes for a claim of its own does not reach beyond it.
+        items = [it for it in passages if it.formula.block.title in _LISTS]
+        self._closed_items = {it.paragraph for it in items if it.has_claim} & {
+            it.paragraph for it in items if it.supposed
+        }
 
     def _near(self, subject: Relation) -> Iterator[tuple[Passage, bool]]:
         """Its sentence and then backwards, each with whether it plainly speaks of the same things.
@@ -67,6 +76,8 @@ class Surroundings:
         for passage in before[len(leading) :]:
             if section not in passage.formula.block.outwards():
                 return
+            if passage.paragraph != own.paragraph and passage.paragraph in self._closed_items:
+                continue
             yield passage, passage.paragraph == own.paragraph or not blocks.isdisjoint(passage.formula.block.outwards())
 
     def context(self, subject: Relation, lines: Sequence[Relation] = ()) -> Context:
@@ -128,6 +139,7 @@ class Surroundings:
             own = passage.relations[: passage.relations.index(subject)] if passage.formula is subject.formula else None
             for it in reversed(passage.relations if own is None else own):
                 is_given = it.role != CLAIM or ((is_before or own is not None) and not is_theorem and it not in doubted)
+                is_given &= it.role != CLAIM or not it.reservation
                 if it.link and not it.reason and is_given and not it.conditions and not _limit(it.link.text):
                     lines += [it] * (it.link.text != subject.link.text and not it.has_unread_condition)
         reached, chosen, defined = set(subject.link.quantities), list[Relation](), set[str]()
@@ -162,6 +174,13 @@ def _limits(name: str, condition: Condition) -> dict[bool, str]:
     return {found[1]: it for it in reversed(condition.formulas) if (found := _limit(it)) and found[0] == name}
 
 
+def _end(limit: str) -> float:
+    """The constant of a limit. NaN if it has no value."""
+    [comparison] = read_question(limit).conclusions
+    with np.errstate(all="ignore"):
+        return float(Floats({})(next(side for side in comparison.args if not side.variables)))
+
+
 def _is_guessed_from_below(given: Given) -> bool:
     return given.source == GUESSED and bool((limit := _limit(given.text)) and limit[1])
 
@@ -187,14 +206,17 @@ def _settings(passages: Sequence[Passage]) -> list[tuple[int, _Said]]:
 
 def _nearest(quantity: Quantity, said: Iterable[_Said]) -> Iterator[_Said]:
     """Up to a limit on each side. Limits from two places might be of two symbols."""
-    sides = set[bool]()
+    sides = dict[bool, str]()
     for it in (it for it in said if quantity in it.condition.quantities):
         if sides and not it.is_plain:
             return
         if len(sides) == 2 and not it.condition.integers:
             return
+        more = _limits(quantity.name, it.condition) | sides
+        if len(sides) == 1 and len(more) == 2 and _end(more[True]) >= _end(more[False]):
+            continue  # They are of two cases.
         yield it
-        sides.update(_limits(quantity.name, it.condition))
+        sides = more
         if not sides and _is_whole_line(it):
             return
 

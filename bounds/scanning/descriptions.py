@@ -1,4 +1,4 @@
-"""What the words beside a formula say of its symbols, as in "positive reals $a, b$" and "let $n$ be an integer"."""
+"""What the words beside a formula say: of its symbols, as "positive reals" does, or against it, as "for some" does."""
 
 from __future__ import annotations
 
@@ -17,6 +17,23 @@ _BEFORE = re.compile(rf"\b{_KIND} *$", re.I)
 _AFTER = re.compile(
     rf" *(?:be|is|are) (?:an? |any |two |strictly )*{_KIND}(?= *(?:$|[.,;:\n]|(?:and|with|such)\b))", re.I
 )
+_FOR_LONG = re.compile(
+    r"\b(?:(?:be|is|are) (?:an? )?(?:even|odd|prime|power|multiple|divisible)(?! (?:more|less|[a-z]+er)\b)"
+    r"|contradiction|(?:sufficiently|suitably) (?:large|small)|(?:large|small|big) enough)\b",
+    re.I,
+)
+_FOR_A_SENTENCE = re.compile(
+    r"\b(?:for (?:some|large|small|even|odd|primes?)|there (?:exists?|is|are)|eventually|infinitely|either|not true"
+    r"|not hold|cannot|false|fails?|wrong|hope|unlike|impossible)\b|(?<=\$)[ ,]+or(?= +\$)"
+    r"|\b(?:as long as|provided|whenever|unless)(?: that)? +(?:\$ +)?(?:is|are|the)\b",
+    re.I,
+)
+
+
+def reservation(sentence: str, paragraph: str) -> str:
+    """The words, if any, which show that a formula is not claimed throughout its ranges. `$` stands for a formula."""
+    found = _FOR_A_SENTENCE.search(sentence) or _FOR_LONG.search(sentence) or _FOR_LONG.search(paragraph)
+    return " ".join(found[0].strip(" ,").replace("$", "...").split()) if found else ""
 
 
 def described(formula: Formula, words: str, vocabulary: Vocabulary) -> list[Condition]:

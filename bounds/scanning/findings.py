@@ -174,7 +174,8 @@ def _may_be_error(finding: Finding) -> bool:
     relation = finding.relation
     is_rounded = bool(relation.link and relation.link.sign == "=" and re.search(r"\d\.\d", relation.link.text))
     is_new = bool(relation.link and bounds_a_symbol(relation.link))
-    return not is_new and not relation.has_unread_condition and not is_rounded and not relation.formula.is_modular
+    is_limited = relation.has_unread_condition or bool(relation.reservation)
+    return not (is_new or is_limited or is_rounded or relation.formula.is_modular)
 
 
 def _judged(finding: Finding) -> tuple[str, str]:
@@ -190,6 +191,8 @@ def _judged(finding: Finding) -> tuple[str, str]:
         return NEEDS_CONTEXT, "It fails without the lines before it, and was not settled with them."
     if context.is_annotated:
         return LIKELY_ERROR, "It fails within the ranges of the comments."
+    if finding.relation.reservation:
+        return NEEDS_CONTEXT, f'It fails as it stands, but the text says "{finding.relation.reservation}".'
     if result.verdict == "undefined":
         return NEEDS_CONTEXT, "It has no value at this point."
     if any(quantity.kind for quantity in link.quantities):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from bounds.scanning.descriptions import described
+from bounds.scanning.descriptions import described, reservation
 from symbolic.claims import Position
 from symbolic.errors import InputError
 from symbolic.latex.reading import commands
@@ -53,7 +53,7 @@ _PRESCRIBING = (
     "hypothesis",
     "tabular",
 )
-_LONGEST_SENTENCE = 400
+_LONGEST_SENTENCE, _LONGEST_PARAGRAPH = 400, 1000
 
 
 @dataclass(eq=False)
@@ -61,6 +61,7 @@ class Relation:
     """One link of a formula. It has a `link` unless the formula cannot be taken apart.
 
     `conditions` are those written in the formula, and `has_unread_condition` says that there are more.
+    `reservation` has the words near it that limit or deny it.
     """
 
     formula: Formula
@@ -71,6 +72,7 @@ class Relation:
     reason: str = ""
     conditions: tuple[Condition, ...] = ()
     has_unread_condition: bool = False
+    reservation: str = ""
     in_base_two: str = ""  # Its reading if `\log` is binary, where that differs.
 
 
@@ -92,18 +94,24 @@ class Passage:
 def passages_of(manuscript: Manuscript, vocabulary: Vocabulary) -> list[Passage]:
     _learn_usage(manuscript, vocabulary)
     passages, words, sentence, paragraph, ended = list[Passage](), "", 0, 0, False
+    sentences, so_far = dict[int, str](), [""]  # The words of each sentence, and of a paragraph up to each formula.
     for formula in manuscript.formulas:
         *earlier, last = _SENTENCE_END.split(formula.before)
         if earlier or ended:
             words, sentence = "", sentence + 1
         paragraph += "\n" in formula.before
         words = f"{words}{last}"[-_LONGEST_SENTENCE:]
+        so_far.append(f"{so_far[-1]} $ {formula.before}".rpartition("\n")[2][-_LONGEST_PARAGRAPH:])
         passages.append(Passage(formula, sentence, paragraph))
         _read(passages[-1], words, vocabulary)
         # A limit in the formula is sharper than one in words, and that is sharper than a bare set of numbers.
         passages[-1].supposed += described(formula, words, vocabulary)
         passages[-1].supposed.sort(key=lambda condition: not condition.formulas)
         words, ended = f"{words} $ ", joined(formula.tokens[-2:]).endswith(".")
+        sentences[sentence] = words + ("" if ended else _SENTENCE_END.split(formula.after.lstrip("\n"))[0])
+    for passage, before in zip(passages, so_far[1:], strict=True):
+        for relation in passage.relations:
+            relation.reservation = reservation(sentences[passage.sentence], before)
     return passages
 
 
