@@ -81,7 +81,8 @@ def test_a_tower_costs_only_its_claim():
 
 def test_the_prover_cannot_give_a_verdict_that_the_kernel_refuses(monkeypatch):
     other = decide(claim_of("var x : real; show x^2 >= 0"), SECONDS).certificate
-    monkeypatch.setattr(deciding, "prove", lambda *_: SimpleNamespace(certificate=other, stuck="", admissible=True))
+    for prover in ("prove_at_once", "prove"):
+        monkeypatch.setattr(deciding, prover, lambda *_: SimpleNamespace(certificate=other, stuck="", admissible=True))
     decision = decide(claim_of("var x : real; show x^4 >= 0"), SECONDS)
     assert (decision.verdict, decision.certificate) == ("unknown", None)
     assert "refused" in decision.tried
@@ -91,13 +92,13 @@ def test_unknown_says_where_the_prover_was_stuck(monkeypatch):
     monkeypatch.setattr(
         deciding, "prove", lambda *_: SimpleNamespace(certificate=None, stuck="x >= 0", admissible=True)
     )
-    decision = decide(claim_of("var x : real; show x^4 >= 0"), 1)
+    decision = decide(claim_of("var x : real; show exp(x) >= 1 + x"), 1)
     assert (decision.verdict, decision.stuck) == ("unknown", "x >= 0")
     assert "points" in decision.tried
 
 
 def test_a_proof_without_an_admissible_point_carries_a_warning(monkeypatch):
-    claim = claim_of("var x : real; show x^2 >= 0")
+    claim = claim_of("var x : real; show exp(x) >= 1 + x")
     sound = decide(claim, SECONDS)
     attempt = SimpleNamespace(certificate=sound.certificate, stuck="", admissible=False)
     monkeypatch.setattr(deciding, "prove", lambda *_: attempt)
