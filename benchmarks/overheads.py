@@ -6,11 +6,13 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from proofs_checks.decide import decide, prepare
 from symbolic.text import claim_to_text, read, read_file
 
 FOLDER = Path(__file__).parents[1] / "tests" / "corpus"
+BOUNDS = Path(sys.executable).with_name("bounds")
 FORMULAS = (
     ["x^2 + 1 >= 2*x"],
     ["log(1 + x) <= x", "--where", "x > -1"],
@@ -29,10 +31,9 @@ def wall(command):
 
 
 def starting():
-    bounds = Path(sys.executable).with_name("bounds")
     for formula in FORMULAS:
         pairs = [
-            (wall([bounds, "try", *formula]), wall([sys.executable, "-c", "import sympy"])) for _ in range(REPEATS)
+            (wall([BOUNDS, "try", *formula]), wall([sys.executable, "-c", "import sympy"])) for _ in range(REPEATS)
         ]
         ours, theirs = map(statistics.median, zip(*pairs, strict=True))
         print(f"bounds try {formula[0]}: {ours:.2f} s, {ours / theirs:.2f} of importing SymPy")
@@ -50,6 +51,17 @@ def timed(claim):
     return time.process_time() - start, verdict
 
 
+def as_a_command(claims, name):
+    """How much longer `bounds check` takes on a file with just this claim."""
+    [claim] = (it for it in claims if it.id == name)
+    with TemporaryDirectory() as folder:
+        files = [Path(folder, f"{kind}.bounds") for kind in ("padded", "plain")]
+        for file, version in zip(files, (padded(claim), claim), strict=True):
+            file.write_text(claim_to_text(version), encoding="utf-8")
+        pairs = [[wall([BOUNDS, "check", file, "--no-cache", "--no-repair"]) for file in files] for _ in range(REPEATS)]
+    return statistics.median(slower / plain for slower, plain in pairs)
+
+
 def unrelated(*names):
     claims = [claim for name in names for claim in read_file(FOLDER / f"{name}.bounds").claims]
     prepare(claims)
@@ -58,14 +70,16 @@ def unrelated(*names):
         if (first := timed(claim))[1] != "unknown":
             runs = [(timed(claim), timed(padded(claim))) for _ in range(3 if first[0] < 0.3 else 1)]
             (plain, _), (slower, verdict) = map(min, zip(*runs, strict=True))
-            ratios.append((slower / plain, claim.id, plain))
+            ratios.append((slower / plain, claim.id, plain, slower - plain))
             lost += [claim.id] * (verdict != first[1])
-    worst, name, seconds = max(ratios)
+    worst, name, seconds, _ = max(ratios)
+    slowed = [plain for ratio, _, plain, _ in ratios if ratio >= 3]
     print(
         f"{UNRELATED} unrelated hypotheses on {len(ratios)} claims of {', '.join(names)}: "
         f"{statistics.median(ratio for ratio, *_ in ratios):.2f} times at the median, "
-        f"{sum(ratio >= 3 for ratio, *_ in ratios)} at 3 or more, "
-        f"at most {worst:.1f} ({name}, {1000 * seconds:.0f} ms). "
+        f"or {1000 * statistics.median(more for *_, more in ratios):.0f} ms more; "
+        f"{len(slowed)} at 3 or more, which took up to {1000 * max(slowed, default=0):.0f} ms; "
+        f"at most {worst:.1f} ({name}, {1000 * seconds:.0f} ms), or {as_a_command(claims, name):.2f} as a command. "
         f"Verdicts that changed: {', '.join(lost) or 'none'}"
     )
 

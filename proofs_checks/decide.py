@@ -83,11 +83,11 @@ def _with_the_rest(claim: Claim, of_core: Decision, aside: Mapping[Term, Fractio
     """A proof of the core is one of the claim, and a counterexample needs only the values that were set aside."""
     if of_core.certificate is None:
         return of_core
-    certificate: dict[str, Any] | None = {**of_core.certificate, "claim": claim_to_text(claim)}
-    witness = {}
     if of_core.failure:
         witness = {it.name: of_core.witness.get(it.name) or written(aside[it.term]) for it in claim.variables}
         certificate = certify(claim, witness, of_core.verdict, math.inf, last_step(of_core.certificate))
+    else:
+        witness, certificate = {}, {**of_core.certificate, "claim": claim_to_text(claim)}
     return replace(of_core, verdict=check(claim, certificate), certificate=certificate, witness=witness)
 
 
