@@ -27,6 +27,7 @@ FAILS, TIGHT, HOLDS = range(3)
 _MOST_OPERATIONS = 300  # In one term, written out as a tree.
 _ROUNDING, _ROUNDING_OF_EQUALS = 1e-14, 1e-9
 _SECANT_STEPS = 12
+_TRIES_FOR_EDGES = 100
 _FURTHER = ("-1/2", "1/100", "1000", "9/10", "-10", "1/1000", "1e6", "99/100", "1e-6", "1e12", "1e-12")
 _OPERATIONS: dict[str, Callable[..., float]] = {
     "add": operator.add,
@@ -86,7 +87,7 @@ class PlainPoints:
             if part.variables:
                 self._guides[max(map(self._places.__getitem__, part.variables))].append(part)
         self._standings = [self.standing(*guides) for guides in self._guides]
-        self._ties = count()
+        self._ties, self._seeks_edges = count(), False
         self._heap: list[tuple[float, int, Point, Iterator[tuple[float, _Choice]] | None, float]] = []
         self._push(0, Point((), ()), None, 0)
 
@@ -95,7 +96,13 @@ class PlainPoints:
 
         A point costs what each of its values costs more than the roundest that its variable could have had.
         """
-        while self._heap and self.tries < tries:
+        while self.tries < tries:
+            if not self._heap:  # The round points are few, so there is time for those near the edges.
+                if self._seeks_edges:
+                    return
+                self._seeks_edges, self.tries = True, self.tries + _TRIES_FOR_EDGES
+                self._push(0, Point((), ()), None, 0)
+                continue
             cost, _, point, siblings, base = heappop(self._heap)
             if siblings and (sibling := next(siblings, None)):
                 self._push(base + sibling[0], _with(point, -1, sibling[1]), siblings, base)
@@ -150,7 +157,7 @@ class PlainPoints:
                         on_edges.append((choice.cost + EDGE_COST, choice))
                     else:
                         yield choice.cost, choice
-            if found:
+            if found and not self._seeks_edges:
                 break
         yield from on_edges
 
@@ -163,8 +170,9 @@ class PlainPoints:
                 root = _root(lambda x: left((*earlier, x)) - right((*earlier, x)))  # noqa: B023
                 edges.append(nearest_simple(root, 1e-12))
         self.tries += 30 * len(edges)
-        beside = (value for edge in edges for value in (rounded(edge, 1, 1), rounded(edge, 1, -1), edge + 1, edge - 1))
-        return {*edges, *beside, *((a + b) / 2 for a, b in combinations(edges, 2))}
+        beside = (rounded(edge, digits, side) for edge in edges for digits in (1, 2) for side in (1, -1))
+        further = (edge + side for edge in edges for side in (1, -1))
+        return {*edges, *beside, *further, *((a + b) / 2 for a, b in combinations(edges, 2))}
 
     def _test(self, formula: Term) -> Callable[[Floats], int]:
         if formula.op not in ("and", "or", "chain"):

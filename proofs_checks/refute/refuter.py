@@ -74,7 +74,11 @@ class Refuter:
                     self._looks_left[how] -= 1
                     candidate = Candidate(points.exact(point), {})
                     outcome = self._judge.outcome(candidate.values)
-                    if outcome.verdict == "refuted" and not outcome.ties and self._certified(candidate, outcome):
+                    if (
+                        outcome.verdict == "refuted"
+                        and not outcome.ties
+                        and self._certified(candidate, outcome, outcome)
+                    ):
                         return self.found
             self.admissible = self.admissible or any(map(points.is_confirmed, met))
         return None
@@ -166,7 +170,8 @@ class Refuter:
         sizes = (complexity(value) + abs(log10(value)) for value in candidate.free.values() if value)
         return max(sizes, default=0) < allowance
 
-    def _certified(self, point: Candidate, first: Outcome) -> bool:
+    def _certified(self, point: Candidate, first: Outcome, own: Outcome | None = None) -> bool:
+        """`first` is the outcome at the point that this one was simplified from."""
         constants = point.constants()
         witness = {declared.name: constants[declared.term] for declared in self.claim.variables}
         deadline = self.effort.deadline + _TIME_TO_CERTIFY
@@ -174,7 +179,6 @@ class Refuter:
         if certificate is None:
             self.uncertified = self.uncertified or (None if first.ties else witness)
             return False
-        unhurried = Judge(self.claim, Effort())
-        failure = unhurried.failure(unhurried.outcome(point.values))
+        failure = self._judge.failure(own or Judge(self.claim, Effort()).outcome(point.values))
         self.found = Counterexample(first.verdict, witness, certificate, failure)
         return True

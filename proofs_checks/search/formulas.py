@@ -204,7 +204,7 @@ def _refuted(ctx: Context, formula: Term, proof: Proof) -> Proof:
                 continue
     for part, its_proof in suspects:
         try:
-            if part.op not in SIGNS or not closed_sign(part):
+            if len(suspects) == 1 or part.op not in SIGNS or not closed_sign(part):
                 return _refuted(ctx, part, its_proof)
         except Unproved:
             continue
