@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -33,10 +34,17 @@ class Module:
         self.reading: Any = None  # What `reader` made of it, if it was read `at` a path.
         self._reader, self._importers = reader, importers
         self._positions: dict[str, Position] = {}
+        self._bundled: set[str] = set()  # The ids that stand for claims of a bundled library.
         self._texts: dict[str, str] = {}  # Of the files that it was read from.
 
     def reserve(self, name: str, position: Position, at: Token) -> None:
-        """An id names one claim, though that may be imported along two ways."""
+        """An id names one claim, though that may be imported along two ways.
+
+        A bundled library gives way, so that its gaining a lemma never breaks a file.
+        """
+        if name in self._bundled:
+            self._bundled.remove(name)
+            del self._positions[name], self.claims[name]
         earlier = self._positions.setdefault(name, position)
         if earlier != position:
             where = f"on line {earlier.line}" if earlier.file == self.source.file else f"at {earlier}"
@@ -48,8 +56,13 @@ class Module:
         module = self._imported(quoted)
         self._texts |= module._texts
         for name, claim in module.claims.items():
+            is_bundled = name in module._bundled or (module._is_library and not self._is_library)
+            if is_bundled and name in self._positions:
+                continue
             self.reserve(name, claim.position, quoted)
             self.claims[name] = claim
+            if is_bundled:
+                self._bundled.add(name)
         for key, declaration in module.declarations.items():
             if key in module.source.redefined:
                 continue
@@ -57,6 +70,10 @@ class Module:
             if earlier.source is not self.source and (declaration.rival or _words(earlier) != _words(declaration)):
                 rival = declaration.rival or declaration.source.position(declaration.name)
                 self.declarations[key] = replace(earlier, rival=rival)
+
+    @cached_property
+    def _is_library(self) -> bool:
+        return os.path.dirname(self.source.file) == os.path.realpath(LIBRARY)
 
     def _imported(self, quoted: Token) -> Module:
         if self._reader is None:

@@ -166,6 +166,21 @@ def test_a_library_is_found_by_name():
 
 
 @pytest.mark.parametrize(
+    "start",
+    [
+        'import "scalars"; fact root;   show 1 > 0',
+        'fact root;   show 1 > 0; import "scalars"',
+        'import "scalars"; import <a@; import "matrices"',
+        "import <b@; import <a@; import <b@",
+    ],
+)
+def test_a_library_gives_way_to_a_claim_with_the_same_id(opened, start):
+    main = f"{start}; claim it;   use root;   show 2 > 0"
+    [use] = opened(a="fact root;   show 1 > 0", b='import "scalars"', main=main).claims[-1].steps
+    assert use.lemma.is_fact
+
+
+@pytest.mark.parametrize(
     ("files", "words"),
     [
         ({"main": "import <a@", "a": "import <main@"}, "main.bounds -> a.bounds -> main.bounds"),
@@ -173,6 +188,7 @@ def test_a_library_is_found_by_name():
         ({"main": 'import "../library/scalars"'}, "or a library"),
         ({"main": "import <a@", "a": "let x = typo"}, r"a\.bounds:1:9"),
         ({"main": "import <a@; claim it;   show 1 > 0", "a": "claim it;   show 2 > 0"}, "a new id"),
+        ({"main": 'import "scalars"; fact root;   show 1 > 0; fact root;   show 2 > 0'}, "a new id"),
         ({"main": "import <a@; import <b@; let y = x", "a": "var x : real", "b": "var x : int"}, "one meaning for `x`"),
         ({"main": "import <a@; let y = k", "a": "var e : real; let k = e"}, "cannot be imported"),
     ],
