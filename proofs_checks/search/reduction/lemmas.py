@@ -45,6 +45,10 @@ def is_matrix_equation(formula: Term) -> bool:
     return formula.op == "=" and term.op == "inner" and term.args[0] is term.args[1]
 
 
+def determinants(*formulas: Term) -> list[Term]:
+    return [term for term in subterms(*formulas) if term.op == "det"]
+
+
 @dataclass(eq=False)
 class Lemma:
     """`proof` shows the conclusion and assumes the conditions. `gist` is what it says apart from being defined."""
@@ -89,6 +93,17 @@ class Lemma:
     @cached_property
     def needs_equation(self) -> bool:
         return any(map(is_matrix_equation, conjuncts(*self.premises)))
+
+    @cached_property
+    def needs_determinant(self) -> bool:
+        """Whether it assumes the sign of one, which is more than that a matrix has an inverse."""
+        return bool(determinants(*(it for it in conjuncts(*self.premises) if it.op != "or")))
+
+    @cached_property
+    def has_power_of_size(self) -> bool:
+        """Whether it raises a measure of a matrix to the number of its rows, as bounds on determinants do."""
+        sizes = {size for x in self.variables for size in x.args}
+        return any(it.op == "pow" and it.args[1] in sizes and not is_scalar(it.args[0]) for it in self.triggers)
 
     @cached_property
     def entrywise_types(self) -> list[Term]:

@@ -15,7 +15,7 @@ from symbolic.claims import Claim
 from symbolic.text import read_file
 from symbolic.text.imports import LIBRARY
 
-FILES = ("scalars", "matrices", "spectra", "distributions", "expectations", "events")
+FILES = ("scalars", "matrices", "spectra", "perturbations", "determinants", "distributions", "expectations", "events")
 CERTIFICATES = LIBRARY / "certificates.jsonl"
 _SEARCHED_AXIOMS = frozenset(
     (

@@ -48,16 +48,18 @@ def by_cases(formula: Term, if_true: Step, if_false: Step) -> Step:
 
 
 def denied(known: Known) -> Known | None:
-    """`not F` without the `not`, if F is a sign."""
+    """`not F` without the `not`, if F is a sign. If F is an `or`, the opposite of each of its cases."""
     [formula] = known.formula.args
+
+    def ruling_out(case: Term) -> Step:
+        holds = assumed(case) if case is formula else Step("either", [assumed(case)], formula)
+        return by_cases(case, Step("absurd", [clash(holds, known.proof())], opposite(case)), assumed(opposite(case)))
+
+    if formula.op == "or":
+        each = apply("and", *map(opposite, formula.args))
+        return Known(each, once(lambda: Step("both", [ruling_out(case) for case in formula.args])))
     other = opposite(formula)
-    if other is known.formula:
-        return None
-
-    def build() -> Step:
-        return by_cases(formula, Step("absurd", [clash(assumed(formula), known.proof())], other), assumed(other))
-
-    return Known(other, once(build))
+    return None if other is known.formula else Known(other, once(lambda: ruling_out(formula)))
 
 
 def without_witness(exists: Known, from_witness: Callable[[Step], Step], goal: Step) -> Step:

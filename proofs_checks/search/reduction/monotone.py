@@ -1,4 +1,4 @@
-"""Comparisons that pass through a root, a logarithm or an exponential, which linear programming cannot see into."""
+"""Comparisons that pass through a power, a logarithm or an exponential, which linear programming cannot see into."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from itertools import islice, product
 
 from proofs_checks.kernel.core import HALF, compare
 from proofs_checks.kernel.polynomials import Monomial
+from proofs_checks.kernel.sorts import is_integer
 from proofs_checks.search.reduction import polys
 from proofs_checks.search.reduction.lemmas import Known
 from proofs_checks.search.reduction.products import Products
@@ -44,22 +45,29 @@ def _below_roots(products: Products, formula: Term, most: int) -> list[Known]:
 
 def _increasing(atom: Term) -> str | None:
     """The lemma that says so of its function."""
-    is_root = atom.op == "pow" and atom.args[1] is HALF
-    return "root-monotone" if is_root else f"{atom.op}-monotone" if atom.op in ("log", "exp") else None
+    if atom.op != "pow":
+        return f"{atom.op}-monotone" if atom.op in ("log", "exp") else None
+    exponent = atom.args[1]
+    is_count = exponent.variables and is_integer(exponent)
+    return "root-monotone" if exponent is HALF else "power-monotone" if is_count else None
 
 
 def _under_one_function(products: Products, formula: Term, most: int) -> Iterator[Known]:
-    goal = products.scope.normal.of(formula.args[0])
+    scope = products.scope
+    goal = scope.normal.of(formula.args[0])
     others = dict.fromkeys(atom for poly in (goal, *(it.poly for it in products.facts)) for atom in polys.atoms(poly))
     pairs = (
-        (other, atom) if c > 0 else (atom, other)
+        (name, other, atom) if c > 0 else (name, atom, other)
         for monomial, c in polys.ordered(goal)
         for atom, _ in polys.factors(monomial)
-        for other in (others if _increasing(atom) else ())
-        if other is not atom and _increasing(other) == _increasing(atom)
+        if (name := _increasing(atom))
+        for other in others
+        if other is not atom and other.op == atom.op and other.args[1:] == atom.args[1:]
     )
-    for lower, upper in islice(dict.fromkeys(pairs), _MOST_PAIRS):
-        a, b = lower.args[0], upper.args[0]
-        if proof := products.proof(order := compare(a, "<=", b), most):
-            ordered = products.scope.knowing(Known(order, proof))
-            yield from filter(None, [ordered.normal.lemma(_increasing(lower) or "", a=a, b=b)])
+    for name, lower, upper in islice(dict.fromkeys(pairs), _MOST_PAIRS):
+        values = {"a": lower.args[0], "b": upper.args[0]}
+        proof = products.proof(order := compare(values["a"], "<=", values["b"]), most)
+        if name == "power-monotone":  # The rate of one step is the heart of such a goal, and worth a search.
+            proof, values["n"] = proof or scope.attempt(order, 1, 0.5), lower.args[1]
+        if proof:
+            yield from filter(None, [scope.knowing(Known(order, proof)).normal.lemma(name, **values)])

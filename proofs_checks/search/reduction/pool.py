@@ -94,10 +94,16 @@ class Pool:
         if atom.op == term.op and term.args[0].op == "scale" and term.args[0].args[1] is atom.args[0]:
             return True
         slack = _load(term) - _load(atom)
-        if slack > 0 and atom.op in ("inner", "fro", "op", "eig", *self._by_op, *self._exchanges):
+        if slack > 0 and atom.op in ("inner", "fro", "op", "eig", "sv", *self._by_op, *self._exchanges):
             return True
         is_exchange = term in self._exchangeable and atom.op in self._exchanges and term.args[0] in atom.args
-        is_free = is_exchange or {atom.op, term.op} in ({"fro", "inner"}, {"eig"}, {"sv", "eig"})
+        is_free = is_exchange or {atom.op, term.op} in (
+            {"fro", "inner"},
+            {"eig"},
+            {"sv", "eig"},
+            {"entry", "eig"},
+            {"entry", "op"},
+        )
         return is_free and (slack == 0 or term.op == "sv")
 
     def _has_new_letter(self, atom: Term) -> bool:

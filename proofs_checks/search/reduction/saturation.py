@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 from proofs_checks.kernel.core import ONE
 from proofs_checks.kernel.sorts import SIGNS, is_integer, is_number, sort_of
 from proofs_checks.search.reduction import expectations, polys, proposals, sums, words
-from proofs_checks.search.reduction.lemmas import Known, Lemma, is_matrix_equation
+from proofs_checks.search.reduction.lemmas import Known, Lemma, determinants, is_matrix_equation
 from proofs_checks.search.reduction.matching import Trigger, triggers_in
 from proofs_checks.search.reduction.pool import Pool
 from symbolic.terms import Term, apply, instantiate, subterms
@@ -24,9 +24,10 @@ _MOST_SUMS = 8
 _SIGNS = {"fro": "frobenius", "op": "op-nonnegative", "l1": "l1-nonnegative", "linf": "linf-nonnegative"}
 
 
-def _kinds_near(goal: Term) -> set[str]:
+def _kinds_near(goal: Term, hypotheses: Iterable[Known]) -> set[str]:
     kinds = {term.op for term in triggers_in(goal)} | {"eig"}
-    return kinds | ({"fro", "inner"} if kinds & {"fro", "inner"} else set()) | ({"op"} if "sv" in kinds else set())
+    has_op = "sv" in kinds or any(term.op == "op" for known in hypotheses for term in triggers_in(known.formula))
+    return kinds | ({"fro", "inner"} if kinds & {"fro", "inner"} else set()) | ({"op"} if has_op else set())
 
 
 class Saturation:
@@ -41,7 +42,7 @@ class Saturation:
         self.generation = 0
         self.later: list[Term] = []
         # A side condition gets only the lemmas that stay among its own kinds of atom.
-        self.kinds = _kinds_near(goal) if scope.effort.nesting else None
+        self.kinds = _kinds_near(goal, scope.signs) if scope.effort.nesting else None
         given = [known.formula for known in scope.known.values() if known.formula.op in (*SIGNS, "or")]
         given = [it for it in given if not is_narrow or not any(term.op in BEYOND_NARROW for term in subterms(it))]
         self.pool = Pool(scope)
@@ -51,6 +52,10 @@ class Saturation:
             self.pool.allow_exchanges()
         equations = [it.args[0].args[0] for it in given if is_matrix_equation(it)]
         self.has_equations = any(it.op != "plus" or it.args[0].op != "transpose" for it in equations)
+        # Every inverse brings a determinant with it, of which nothing more is wanted than that it is not 0.
+        signed = determinants(*(known.formula for known in scope.signs))
+        self.has_determinants = bool(signed or determinants(goal))
+        self.is_given_determinant = any(it.args[0].op == "var" for it in signed)
         self.pool.has_entries = any(
             term.op == "entry" for term in subterms(goal, *(it.formula for it in scope.signs if it.formula.op != "="))
         )
@@ -164,15 +169,23 @@ class Saturation:
     def _match(self, term: Term) -> None:
         own = [(lemma, it) for lemma in self.scope.universals for it in lemma.triggers or lemma.other_triggers]
         for lemma, pattern in (*own, *self.scope.effort.shelf.by_op.get(term.op, ())):
-            if self.kinds is not None and not lemma.is_hypothesis and not lemma.kinds <= self.kinds:
-                continue
-            if lemma.needs_equation and not self.has_equations:
+            if not lemma.is_hypothesis and not self._is_on_topic(lemma):
                 continue
             if pattern.op == term.op and lemma.variables and not pattern.variables.isdisjoint(lemma.variables):
                 for trigger in Trigger(lemma.variables).matched(pattern, term):
                     for _, values in zip(range(_MOST_COMPLETIONS), self._completed(lemma, trigger), strict=False):
                         if self._is_worthwhile(lemma, values, term):
                             self._use(lemma, values)
+
+    def _is_on_topic(self, lemma: Lemma) -> bool:
+        return (
+            (self.kinds is None or lemma.kinds <= self.kinds)
+            and (self.has_equations or not lemma.needs_equation)
+            and (self.has_determinants or "det" not in lemma.kinds)
+            and (self.is_given_determinant or not lemma.needs_determinant)
+            and (not lemma.has_power_of_size or any(it.args[1].variables for it in self.pool.of("pow")))
+            and (self.pool.has_entries or bool(self.pool.of("sum")) or all(it.op != "sum" for it in lemma.triggers))
+        )
 
     def _completed(self, lemma: Lemma, trigger: Trigger) -> Iterator[dict[Term, Term]]:
         """Variables that are still unset take their values from other terms in the pool."""

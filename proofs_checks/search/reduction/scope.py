@@ -88,7 +88,7 @@ class Scope:
             elif op == "or":
                 self.alternatives.append(known)
             elif op == "not" and (opposite := logic.denied(known)):
-                self._record([opposite])
+                self._record(opposite.parts())
             elif op in SIGNS:
                 equations += [known] * (op == "=")
                 self.signs += [known] * (not is_matrix_equation(known.formula))

@@ -12,7 +12,7 @@ from functools import cached_property, partial
 from itertools import combinations_with_replacement, product
 from typing import NamedTuple
 
-from proofs_checks.kernel.core import ONE
+from proofs_checks.kernel.core import HALF, ONE
 from proofs_checks.kernel.polynomials import Monomial, Polynomial, Word, Words
 from proofs_checks.kernel.sorts import sort_of
 from proofs_checks.search import grams
@@ -102,9 +102,11 @@ class Squares(Products):
         return poly, parts
 
     def _length(self, atom: Term) -> Known | None:
-        """The equation of its square, if it is a length."""
-        if atom.op == "fro" and atom not in self._lengths:
-            known = self.scope.normal.lemma("frobenius", A=atom.args[0])
+        """The equation of its square, if it is a length or a root."""
+        is_root = atom.op == "pow" and atom.args[1] is HALF
+        if (is_root or atom.op == "fro") and atom not in self._lengths:
+            lemma, [argument, *_] = self.scope.normal.lemma, atom.args
+            known = lemma("root", a=argument) if is_root else lemma("frobenius", A=argument)
             is_plain = known and self.scope.poly(known).get(polys.monomial_of(atom, 2)) == 1
             self._lengths[atom] = known if is_plain else None
         return self._lengths.get(atom)
@@ -184,7 +186,7 @@ class Squares(Products):
         for _ in range(_ROUNDS):
             latest, wanted = wanted, []
             for form, columns, word, poly in diagonals:
-                rests = (polys.divided(m, own) for own in poly if own for m in latest)
+                rests = (polys.divided(m, own) for own in poly for m in latest if own or _is_along(m, word))
                 for weight, multiplier, factor in (
                     it for rest in rests if rest is not None for it in self._split(rest)
                 ):
@@ -250,6 +252,12 @@ class Squares(Products):
 
 def _is_quadratic(atom: Term) -> bool:
     return atom.op in ("fro", "inner")
+
+
+def _is_along(monomial: Monomial, word: Word) -> bool:
+    """Whether it has the square of a component along this vector. That is the only trace that a unit vector leaves."""
+    squared = (atom for atom, power in monomial if atom.op == "inner" and power > 1)
+    return any(set(word) <= set(map(words.base, words.word_of(atom))) for atom in squared)
 
 
 def _balanced(

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _ONE = polys.constant(1)
 # Lemmas that say how a function of a matrix multiplies, by the name that they give the matrix.
 _LAWS = {"inverse": [("inverse-symmetric", "S"), ("inverse", "M")], "sqrtm": [("square-root", "S")]}
+_NESTED_LAWS = {("inverse", "sqrtm"): ("inverse-of-root", "S")}
 
 
 @dataclass
@@ -230,16 +231,23 @@ def _introduce(normal: Normaliser, letter: Term, written: Term) -> None:
         return
     normal.rules.introduced[letter] = written
     for name, parameter in _LAWS[letter.op]:
-        lemma = normal.scope.effort.shelf.by_name.get(name)
-        with normal.scope.effort.afresh():
-            known = lemma and lemma.at(normal.scope, lemma.values({parameter: written.args[0]}))
-        if known is None and name == _LAWS[letter.op][-1][0]:
+        if not _learn_law(normal, name, parameter, written.args[0]) and name == _LAWS[letter.op][-1][0]:
             normal.was_hindered = True
             del normal.rules.introduced[letter]
             normal.rules.doubtful.add(letter)
-        for part in known.parts() if known else ():
-            if is_matrix_equation(part.formula) and (equation := probed(normal, part)):
-                learn(normal, equation)
+    if letter in normal.rules.introduced and (law := _NESTED_LAWS.get((letter.op, written.args[0].op))):
+        _learn_law(normal, *law, written.args[0].args[0])
+
+
+def _learn_law(normal: Normaliser, name: str, parameter: str, matrix: Term) -> bool:
+    """Whether the lemma's conditions were shown."""
+    lemma = normal.scope.effort.shelf.by_name.get(name)
+    with normal.scope.effort.afresh():
+        known = lemma and lemma.at(normal.scope, lemma.values({parameter: matrix}))
+    for part in known.parts() if known else ():
+        if is_matrix_equation(part.formula) and (equation := probed(normal, part)):
+            learn(normal, equation)
+    return known is not None
 
 
 def _positions(word: Word, wanted: Word) -> Iterator[Word]:

@@ -28,6 +28,20 @@ GALLERY = {
     "words-hypothesis": ("assume S*S = S; show inner(S*x, x - S*x) = 0", "S", "A"),
     "words-inverse": ("assume det(A) != 0 and A*x = y; show x = inverse(A)*y", "inverse(A)", "inverse(transpose(A))"),
     "words-root": ("show norm(sqrtm(P)*x)^2 = inner(x, P*x)", "^2", ""),
+    "words-whitening": ("assume det(P) > 0; show norm(inverse(sqrtm(P))*x)^2 = inner(x, inverse(P)*x)", "^2", ""),
+    "logic-denied-or": ("assume not (det(A) != 0 or trace(A) > 1); show det(A) + trace(A) <= 1", " or ", " and "),
+    "monotone-power": ("assume op(A) <= c and n >= 2; show norm(A^n*x) <= c^n*norm(x)", "c^n", "c"),
+    "squares-components": (
+        "var z : vector[d]; assume norm(x) = 1 and norm(y) = 1 and inner(x, y) = 0; "
+        "show inner(z, x)^2 + inner(z, y)^2 <= norm(z)^2",
+        " and inner(x, y) = 0",
+        "",
+    ),
+    "squares-root": (
+        "show 2*sqrt(c)*norm(inverse(transpose(A)*A + c*identity(d))*transpose(A)*x) <= norm(x)",
+        "2*",
+        "3*",
+    ),
     "saturation-chain": ("show norm(A*B*x) <= op(A)*fro(B)*norm(x)", "op(A)", "op(B)"),
     "saturation-spectrum": ("show eig(S + T, 1) <= eig(S, 1) + op(T)", "op(T)", "eig(T, d)"),
     "products-bounds": ("assume norm(x) <= c and op(A) <= 2; show inner(x, A*x) <= 2*c^2", "2*c^2", "2*c"),
