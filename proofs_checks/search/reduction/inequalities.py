@@ -33,6 +33,7 @@ class Inequality:
     def __init__(self, scope: Scope, formula: Term, splits: int) -> None:
         self.scope, self.formula, self.splits = scope, formula, splits
         self.tried: list[set[Known]] = []  # By the scalar prover.
+        self.unfinished: list[list[Known]] = []  # Those of them on which it ran out of steps.
 
     def attempts(self) -> Attempts:
         scope, formula, splits, nesting = self.scope, self.formula, self.splits, self.scope.effort.nesting
@@ -65,6 +66,8 @@ class Inequality:
                 yield from outcome_by_outcome(scope, formula, saturation.facts, splits)
                 yield from by_induction(scope, formula, splits)
             if generation == 2:
+                if self.unfinished:
+                    yield abstraction.abstractly(scope, formula, min(self.unfinished, key=len), 0.5)
                 yield self._within(0.6, self._last_narrowly())
         yield from by_alternatives(scope, formula, splits)
         yield from by_conditions(scope, formula, splits)
@@ -170,4 +173,6 @@ class Inequality:
         for facts in (*few, *(it for it in chains if sum(len(scope.poly(known)) > 1 for known in it) <= FEW_FACTS)):
             if set(facts) not in self.tried:
                 self.tried.append(set(facts))
+                before = scope.effort.steps
                 yield abstraction.abstractly(scope, formula, facts, share)
+                self.unfinished += [facts] * (scope.effort.steps < before * (1 - 0.9 * share))

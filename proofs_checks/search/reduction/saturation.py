@@ -51,6 +51,7 @@ class Saturation:
         if is_narrow:
             self.pool.allow_exchanges()
         equations = [it.args[0].args[0] for it in given if is_matrix_equation(it)]
+        self.sides = [(it.args[0], it.args[1].args[1]) for it in equations if words.is_difference(it)]
         self.has_equations = any(it.op != "plus" or it.args[0].op != "transpose" for it in equations)
         # Every inverse brings a determinant with it, of which nothing more is wanted than that it is not 0.
         signed = determinants(*(known.formula for known in scope.signs))
@@ -111,6 +112,8 @@ class Saturation:
                 self._keep(known.formula, known)
             yield from proposals.for_trace(normal, term, self.measured)
         elif term.op in proposals.NORMS and (self.generation <= 2 or self.is_narrow):
+            # A matrix has the norm of what a hypothesis equates it to, whose written form shows how to take it apart.
+            yield from (apply(term.op, b) for it in self.sides for a, b in (it, it[::-1]) if a is term.args[0])
             yield from proposals.regrouped(normal, term, self.measured) if self.generation <= 2 else ()
             if product := proposals.factored(normal, term.args[0]):
                 yield apply(term.op, product)

@@ -117,6 +117,10 @@ def less(left: Term, right: Term) -> Term:
     return apply("plus", left, apply("scale", MINUS_ONE, right))
 
 
+def is_difference(matrix: Term) -> bool:
+    return matrix.op == "plus" and matrix.args[1].op == "scale" and matrix.args[1].args[0] is MINUS_ONE
+
+
 def equality(normal: Normaliser, left: Term, right: Term) -> Known:
     """For two matrices with the same normal form."""
     return vanishing(normal, less(left, right))

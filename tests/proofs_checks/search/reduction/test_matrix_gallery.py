@@ -42,6 +42,7 @@ GALLERY = {
         "2*",
         "3*",
     ),
+    "saturation-sides": ("assume op(A) <= 1/2 and x = A*x + y; show norm(x) <= 2*norm(y)", "2*norm", "norm"),
     "saturation-chain": ("show norm(A*B*x) <= op(A)*fro(B)*norm(x)", "op(A)", "op(B)"),
     "saturation-spectrum": ("show eig(S + T, 1) <= eig(S, 1) + op(T)", "op(T)", "eig(T, d)"),
     "products-bounds": ("assume norm(x) <= c and op(A) <= 2; show inner(x, A*x) <= 2*c^2", "2*c^2", "2*c"),
