@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MOST_SPLITS = 3
 PRODUCTS = 2500  # In one linear program.
 SIDE_STEPS = 25  # Of the scalar prover, for a side condition.
+WORK_IN_PASSING = 500_000  # Of the kernel, for the value of a matrix term that the search comes upon.
 
 
 class Unproved(Exception):

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from proofs_checks.kernel.certificates import MAX_WORK
 from proofs_checks.kernel.core import FALSE, compare, negative
 from proofs_checks.kernel.sorts import SIGNS, sort_of
+from proofs_checks.kernel.work import limited
 from proofs_checks.search.engine import Exhausted
 from proofs_checks.search.reduction import abstraction, expectations, logic, polys
 from proofs_checks.search.reduction.binders import introduced
@@ -16,7 +18,7 @@ from proofs_checks.search.reduction.cases import (
     from_lemmas,
     one_of,
 )
-from proofs_checks.search.reduction.effort import MOST_SPLITS, SIDE_STEPS, Unproved
+from proofs_checks.search.reduction.effort import MOST_SPLITS, SIDE_STEPS, WORK_IN_PASSING, Unproved
 from proofs_checks.search.reduction.induction import by_induction, with_recurrences
 from proofs_checks.search.reduction.inequalities import Inequality
 from proofs_checks.search.reduction.lemmas import Known, is_matrix_equation
@@ -35,8 +37,10 @@ def prove(scope: Scope, formula: Term, splits: int = MOST_SPLITS) -> Proof:
         return logic.from_absurdity(scope.known[FALSE].proof, formula)
     if clash := _clash(scope):
         return logic.from_absurdity(clash, formula)
-    if not formula.variables and not polys.is_scalar(formula) and (step := evaluated(formula)):
-        return lambda: step
+    if not formula.variables and not polys.is_scalar(formula):
+        with limited(WORK_IN_PASSING if scope.effort.nesting else MAX_WORK):
+            if step := evaluated(formula):
+                return lambda: step
     if formula.op == "and":
         proofs = []
         for place, part in enumerate(formula.args):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,9 @@ from proofs_checks.kernel.core import ONE, compare, negative
 from proofs_checks.kernel.evaluation import Evaluation
 from proofs_checks.kernel.refusal import Refusal
 from proofs_checks.kernel.sorts import SIGNS, is_integer, is_matrix, sort_of
+from proofs_checks.kernel.work import limited
 from proofs_checks.search.reduction import polys, sums, words
+from proofs_checks.search.reduction.effort import WORK_IN_PASSING
 from proofs_checks.search.reduction.lemmas import Known
 from proofs_checks.search.signs import closed_sign
 from proofs_checks.search.steps import Step, conjuncts
@@ -119,7 +121,8 @@ def exactly(atom: Term) -> Known | None:
     if atom.variables or atom.op in ("exp", "log"):
         return None
     try:
-        value = Evaluation(_PRECISIONS[0], {}).value(atom)
+        with nullcontext() if polys.is_scalar(atom) else limited(WORK_IN_PASSING):
+            value = Evaluation(_PRECISIONS[0], {}).value(atom)
     except Refusal:
         return None
     if not isinstance(value, Fraction):
