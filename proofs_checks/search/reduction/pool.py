@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # Where a claim speaks of one of these, the others are worth knowing of the same matrices.
 _EXCHANGES = {"op": "fro eig", "eig": "op", "sv": "op", "det": "eig inner", "kl": "l1", "linf": "l1"}
+# Measures of one matrix that may always lead to each other.
+_KINDRED = ({"fro", "inner"}, {"eig"}, {"sv", "eig"}, {"entry", "eig"}, {"entry", "op"})
 
 
 def _load(term: Term) -> int:
@@ -97,13 +99,7 @@ class Pool:
         if slack > 0 and atom.op in ("inner", "fro", "op", "eig", "sv", *self._by_op, *self._exchanges):
             return True
         is_exchange = term in self._exchangeable and atom.op in self._exchanges and term.args[0] in atom.args
-        is_free = is_exchange or {atom.op, term.op} in (
-            {"fro", "inner"},
-            {"eig"},
-            {"sv", "eig"},
-            {"entry", "eig"},
-            {"entry", "op"},
-        )
+        is_free = is_exchange or {atom.op, term.op} in _KINDRED
         return is_free and (slack == 0 or term.op == "sv")
 
     def _has_new_letter(self, atom: Term) -> bool:
